@@ -1,0 +1,1 @@
+"""The plumbing between a run's events and the claims in `lemmas`, which hold only mathematics."""

@@ -1,0 +1,66 @@
+"""What the model says about an experiment, and the learner does not know."""
+
+from dataclasses import dataclass
+
+from levis.algorithms import LEARNERS
+from levis.arrays import Floats
+from levis.experiment import Experiment
+from levis.model import Instance
+from levis.optimal import Solution, solve
+from levis.parameters import Parameters
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Truth:
+    """Under a perturbation, costs and values are the perturbed ones, which is what the learner faces."""
+
+    instance: Instance
+    parameters: Parameters
+    algorithm: str
+    tight: bool
+    rising: bool  # plans come from value iteration from 0, so that Q is under its own backup
+    levels: int
+    watched: slice  # the levels that trigger plans and that the radius covers
+    costs: Floats
+    solution: Solution
+    unperturbed: Solution
+    least_cost: float
+    feature_bound: float  # the true L_φ, whatever the learner was told
+
+    @property
+    def dimension(self) -> int:
+        return len(self.instance.theta)
+
+    @property
+    def value_bound(self) -> float:
+        """B."""
+        return self.parameters.value_bound
+
+    @property
+    def max_value(self) -> float:
+        """B*."""
+        return self.solution.max_value
+
+    @property
+    def gamma_squared(self) -> float:
+        return float(self.dimension**-0.5)
+
+
+def truth_of(experiment: Experiment, *, rising: bool = True) -> Truth:
+    instance, parameters = experiment.instance, experiment.parameters
+    task = instance.task.perturbed(parameters.perturbation)
+    learner = LEARNERS.get(experiment.algorithm)
+    return Truth(
+        instance=instance,
+        parameters=parameters,
+        algorithm=experiment.algorithm,
+        tight=experiment.tight,
+        rising=rising,
+        levels=(learner.fixed_levels or parameters.levels) if learner else 0,
+        watched=learner.watched if learner else slice(0),
+        costs=task.costs,
+        solution=solve(instance, parameters.perturbation),
+        unperturbed=solve(instance),
+        least_cost=task.least_cost(),
+        feature_bound=task.feature_bound(),
+    )

@@ -1,0 +1,34 @@
+"""The paper's claims about a run, one module each. `docs/claims.md` explains the notation.
+
+To add one, write a module that defines `CLAIM`, and list it here after any event that it needs.
+"""
+
+from importlib import import_module
+
+from levis_checks.judging.claim import Claim
+
+MODULES = (
+    "confidence_containment",
+    "martingale_concentration",
+    "optimism",
+    "variance_error_bound",
+    "devi_call_bound",
+    "devi_convergence",
+    "bellman_uniqueness",
+    "variance_error_split",
+    "noise_size",
+    "noise_variance",
+    "regret_decomposition",
+    "bellman_error_bound",
+    "damping_sum",
+    "switching_cost",
+    "elliptical_potential",
+    "estimated_variance_sum",
+    "error_sum",
+    "total_variance",
+    "regret_by_sums",
+    "recursion",
+    "regret_bound",
+    "perturbed_regret_bound",
+)
+CLAIMS: tuple[Claim, ...] = tuple(import_module(f"{__name__}.{module}").CLAIM for module in MODULES)

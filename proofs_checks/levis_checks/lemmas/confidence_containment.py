@@ -1,0 +1,40 @@
+"""Lemma 6.1, the event G: θ* is in every level's ellipsoid at every step.
+
+At the paper's radius it fails with probability at most Lδ, and at a smaller one more often. Under the
+tight radius it holds by construction, so a failure there shows that the learner's Σ is not the true one.
+"""
+
+import math
+
+import numpy as np
+
+from levis_checks.judging.claim import EVERY_LEARNER, LEVEL, Claim, Comparison, Comparisons, G
+from levis_checks.judging.facts import Steps
+from levis_checks.judging.truth import Truth
+
+
+def initial_miss(truth: Truth) -> float:
+    """‖0 − θ*‖ in λI."""
+    return math.sqrt(truth.parameters.regularization) * float(np.linalg.norm(truth.instance.theta))
+
+
+def check(truth: Truth, steps: Steps) -> Comparisons:
+    # The noise of a step is at most 1/w, so no outcome whatever takes the estimate further than this.
+    ceiling = initial_miss(truth) + np.sqrt(steps.inverse_weight_sums[:, truth.watched])
+    yield Comparison("every step", steps.misses[:, truth.watched], steps.radius, ceiling=ceiling, axes=LEVEL)
+    if steps.plan_time == 0:
+        yield Comparison("the start", initial_miss(truth), steps.home_radius[:1], ceiling=initial_miss(truth))
+    yield Comparison("the radius never shrinks", steps.previous_radius, steps.home_radius, scored=False)
+    yield Comparison("the radius never shrinks", steps.home_radius, steps.radius, scored=False)
+
+
+CLAIM = Claim(
+    id=G,
+    paper=("Lemma 6.1", "Lemma C.1", "(E.7)", "(E.8)"),
+    statement="‖θ_l − θ*‖ in Σ_l ≤ β_t, at every step and level",
+    premises="a radius that never decreases; at (5.1) it holds with probability 1 − Lδ",
+    depends_on=("noise-size", "noise-variance", "H.1"),
+    algorithms=EVERY_LEARNER,
+    by_chance=lambda truth: not truth.tight,
+    on_steps=check,
+)

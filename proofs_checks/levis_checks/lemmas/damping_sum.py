@@ -1,0 +1,23 @@
+"""Lemma D.3: the damping adds up to at most 1 a plan, since a plan made at t_j lasts at most t_j steps."""
+
+from levis_checks.judging.claim import EVERY_LEARNER, Claim, Comparison, Comparisons
+from levis_checks.judging.facts import Totals
+from levis_checks.judging.truth import Truth
+from levis_checks.lemmas.devi_call_bound import printed_bound
+
+
+def check(truth: Truth, totals: Totals) -> Comparisons:
+    yield Comparison("sharp", totals.dampings, totals.plans, ceiling=totals.t - 1)
+    if calls := printed_bound(truth, totals.t):
+        yield Comparison("printed", totals.dampings, 5 * calls / 2, ceiling=totals.t - 1)
+
+
+CLAIM = Claim(
+    id="damping-sum",
+    paper=("Lemma D.3",),
+    statement="Σ 1/t_j ≤ J; printed: B₂/(B* + 1) = Σ 1/t_j ≤ 5(2dL·log(1 + T/λ) + log T)",
+    premises="for the printed form, those of the printed call bound",
+    depends_on=("devi-call-bound",),
+    algorithms=EVERY_LEARNER,
+    on_totals=check,
+)

@@ -1,0 +1,25 @@
+"""Lemma 6.1, convergence: DEVI's iterates rise, and its damping makes it stop."""
+
+import numpy as np
+
+from levis_checks.judging.claim import EVERY_LEARNER, Claim, Comparison, Comparisons
+from levis_checks.judging.facts import Sweeps
+from levis_checks.judging.truth import Truth
+
+
+def check(truth: Truth, sweeps: Sweeps) -> Comparisons:
+    largest_cost, scale = float(truth.costs.max()), truth.value_bound
+    allowed = (1 - 1 / sweeps.t) ** (sweeps.numbers - 1) * largest_cost
+    # The first sweep moves V by min c in each state, whatever the minimizer does.
+    ceiling = np.where(sweeps.numbers == 1, largest_cost, np.inf)
+    yield Comparison("movement", sweeps.changes, allowed, ceiling=ceiling, scale=scale, axes=("state",))
+    yield Comparison("the iterates rise", -sweeps.changes, 0.0, scale=scale, axes=("state",), scored=False)
+
+
+CLAIM = Claim(
+    id="devi-convergence",
+    paper=("Lemma 6.1", "Lemma C.1"),
+    statement="0 ≤ V⁽ⁱ⁾ − V⁽ⁱ⁻¹⁾ ≤ (1 − q)^(i−1)·max c",
+    algorithms=EVERY_LEARNER,
+    on_sweeps=check,
+)

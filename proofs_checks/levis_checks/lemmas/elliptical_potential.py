@@ -1,0 +1,35 @@
+"""Lemma D.5: the widths along the path add up to little, because each step shrinks its own direction."""
+
+import math
+
+import numpy as np
+
+from levis_checks.judging.arithmetic import FLOATS, Arithmetic, Real
+from levis_checks.judging.claim import LEVEL, Claim, Comparison, Comparisons
+from levis_checks.judging.facts import Totals
+from levis_checks.judging.truth import Truth
+
+
+def bound(
+    volume: Real, radius: Real, gamma_squared: Real, variance: Real, using: Arithmetic = FLOATS
+) -> Real:
+    """For `volume` = dι and `variance` = log T + Σ max(σ², 0)."""
+    return 2 * volume * (1 + radius * gamma_squared) + radius * using.sqrt(2 * volume * variance)
+
+
+def check(truth: Truth, totals: Totals) -> Comparisons:
+    steps, volume = totals.t - 1, truth.dimension * totals.iota
+    variance = math.log(totals.t) + np.append(totals.positive_upper_variances, steps)  # σ² = 1 at the top
+    widths = totals.potential.at_most(totals.radius)
+    for form, factor in (("sharp", 1), ("printed", 2)):
+        allowed = bound(volume, totals.radius, truth.gamma_squared, factor * variance)
+        yield Comparison(form, widths, allowed, ceiling=steps, axes=LEVEL)
+
+
+CLAIM = Claim(
+    id="elliptical-potential",
+    paper=("Lemma D.5",),
+    statement="R_l ≤ 2dι(1 + βγ²) + β√(2dι(log T + Σ max(σ²_l, 0))); printed: 4dι under the root",
+    depends_on=("H.2",),
+    on_totals=check,
+)

@@ -1,0 +1,21 @@
+"""Lemma D.6: the variances that HOME uses add up to little more than the true ones."""
+
+from levis_checks.judging.claim import LEVEL, Claim, Comparison, Comparisons, G
+from levis_checks.judging.facts import Totals
+from levis_checks.judging.truth import Truth
+
+
+def check(truth: Truth, totals: Totals) -> Comparisons:
+    allowed = totals.variances[:-1] + 2 * totals.errors
+    ceiling = totals.t - 1 + totals.errors  # v̄ ≤ 1
+    yield Comparison("printed", totals.upper_variances, allowed, ceiling=ceiling, scale=totals.t, axes=LEVEL)
+
+
+CLAIM = Claim(
+    id="estimated-variance-sum",
+    paper=("Lemma D.6",),
+    statement="Σσ²_l ≤ S_l + 2ΣE_l, for l ≤ L − 2",
+    needs=(G,),
+    depends_on=("variance-error-bound",),
+    on_totals=check,
+)

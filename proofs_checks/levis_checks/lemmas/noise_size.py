@@ -1,0 +1,30 @@
+"""(E.3) and (E.5): the weights keep the regression's noise as small as Theorem H.1 needs."""
+
+import numpy as np
+
+from levis_checks.judging.arithmetic import FLOATS, Arithmetic, Real
+from levis_checks.judging.claim import LEVEL, Claim, Comparison, Comparisons
+from levis_checks.judging.facts import Steps
+from levis_checks.judging.truth import Truth
+
+
+def leveraged(noise: Real, uncertainty: Real, weight: Real, using: Arithmetic = FLOATS) -> Real:
+    """|η|·min{1, u/w}, for the size of the unweighted noise."""
+    return noise / weight * using.minimum(1, uncertainty / weight)
+
+
+def check(truth: Truth, steps: Steps) -> Comparisons:
+    noise, weight = np.abs(steps.noises), np.sqrt(steps.weights)
+    yield Comparison("size", noise / weight, np.sqrt(steps.t), axes=LEVEL)
+    yield Comparison(
+        "leverage", leveraged(noise, steps.uncertainties, weight), 1 / truth.gamma_squared, axes=LEVEL
+    )
+
+
+CLAIM = Claim(
+    id="noise-size",
+    paper=("(E.1)", "(E.3)", "(E.5)"),
+    statement="η = (y − ⟨x, θ*⟩)/w has |η| ≤ √t and |η|·min{1, u/w} ≤ 1/γ²",
+    premises="0 ≤ V ≤ B, which clipping U ensures",
+    on_steps=check,
+)

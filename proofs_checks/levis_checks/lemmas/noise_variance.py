@@ -1,0 +1,22 @@
+"""(E.4) and (E.6): the weights bound the variances, so the weighted noise has variance at most 1."""
+
+from levis_checks.judging.claim import LEVEL, Claim, Comparison, Comparisons, G
+from levis_checks.judging.facts import Steps
+from levis_checks.judging.truth import Truth
+
+LARGEST_VARIANCE = 0.25  # of a number in [0, 1]
+
+
+def check(truth: Truth, steps: Steps) -> Comparisons:
+    yield Comparison("printed", steps.true_variances, steps.weights, ceiling=LARGEST_VARIANCE, axes=LEVEL)
+
+
+CLAIM = Claim(
+    id="noise-variance",
+    paper=("(E.4)", "(E.6)"),
+    statement="v_l ≤ w²_l",
+    needs=(G,),
+    premises="the proof of G uses this for the next step, by induction on t",
+    depends_on=("variance-error-split",),
+    on_steps=check,
+)

@@ -1,0 +1,31 @@
+"""Theorem 5.3: ρ-LEVIS++ pays at most K·ρ·T* for its perturbation, which is 1 at the default ρ."""
+
+from levis_checks.judging.claim import Claim, Comparison, Comparisons, F, G
+from levis_checks.judging.facts import Totals
+from levis_checks.judging.truth import Truth
+from levis_checks.lemmas.regret_bound import bound
+
+
+def check(truth: Truth, totals: Totals) -> Comparisons:
+    perturbation = truth.parameters.perturbation
+    if perturbation == 0:
+        return
+    price = perturbation * (totals.episodes * truth.unperturbed.max_steps - totals.t)
+    regret, ceiling = totals.unperturbed_regret, totals.unperturbed_cost
+    scale = totals.t * truth.value_bound
+    yield Comparison("by the perturbed regret", regret, totals.regret + price, ceiling=ceiling, scale=scale)
+    if truth.rising:
+        yield Comparison("explicit", regret, bound(truth, totals) + price, ceiling=ceiling)
+        yield Comparison("the perturbed problem", totals.regret, bound(truth, totals), ceiling=totals.cost)
+
+
+CLAIM = Claim(
+    id="perturbed-regret-bound",
+    paper=("Theorem 5.3",),
+    statement="R_K ≤ R_K^ρ + KρT* − ρT, where KρT* = 1 by default, and R_K^ρ has the bound of "
+    "Theorem 5.1 on the perturbed costs, with 1 + ρ for the leading 1 of D",
+    needs=(G, F),
+    premises="ρ > 0",
+    depends_on=("regret-bound",),
+    on_totals=check,
+)

@@ -1,0 +1,37 @@
+"""Equation (D.8): the regret in terms of the sums at level 0."""
+
+import math
+
+from levis_checks.judging.claim import EVERY_LEARNER, Claim, Comparison, Comparisons, G
+from levis_checks.judging.facts import Totals
+from levis_checks.judging.truth import Truth
+from levis_checks.lemmas.devi_call_bound import printed_bound
+
+
+def constant_part(truth: Truth, totals: Totals) -> float:
+    """The first step's cost, the dampings, and the changes of plan."""
+    return 1 + truth.parameters.perturbation + (2 * truth.max_value + 1) * totals.plans
+
+
+def check(truth: Truth, totals: Totals) -> Comparisons:
+    widths, martingale = totals.potential.at_least(totals.radius)[0], totals.martingales[0]
+    scale = totals.t * truth.value_bound
+    sharp = constant_part(truth, totals) + truth.value_bound * (2 * math.sqrt(2) * widths - martingale)
+    yield Comparison("sharp", totals.regret, sharp, ceiling=totals.cost, scale=scale)
+    if calls := printed_bound(truth, totals.t):
+        rest = (truth.max_value + 1) * totals.dampings + truth.max_value * calls + 5
+        printed = truth.value_bound * (4 * widths - martingale) + rest + truth.parameters.perturbation
+        yield Comparison("printed", totals.regret, printed, ceiling=totals.cost, scale=scale)
+
+
+CLAIM = Claim(
+    id="regret-by-sums",
+    paper=("(D.8)",),
+    statement="R_K ≤ 1 + (2B* + 1)J + B(2√2·R_0 − A_0); printed, with the sign of A_0 repaired: "
+    "R_K ≤ B(4R_0 − A_0) + B₂ + 4dB*L·log(1 + T/λ) + 2B*·log T + 5",
+    needs=(G,),
+    premises="for the printed form, those of the printed call bound",
+    depends_on=("regret-decomposition", "bellman-error-bound", "damping-sum", "switching-cost"),
+    algorithms=EVERY_LEARNER,
+    on_totals=check,
+)

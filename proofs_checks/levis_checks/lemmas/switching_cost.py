@@ -1,0 +1,28 @@
+"""Lemma D.4: I₃ telescopes, except where V changes."""
+
+from levis_checks.judging.claim import EVERY_LEARNER, Claim, Comparison, Comparisons, G
+from levis_checks.judging.facts import Totals
+from levis_checks.judging.truth import Truth
+from levis_checks.lemmas.devi_call_bound import printed_bound
+
+
+def check(truth: Truth, totals: Totals) -> Comparisons:
+    ceiling, scale = 1 + (totals.t - 1) * truth.max_value, totals.t * truth.value_bound
+    sharp = 1 + truth.max_value * totals.plans
+    yield Comparison("sharp", totals.switching_term, sharp, ceiling=ceiling, scale=scale)
+    if calls := printed_bound(truth, totals.t):
+        yield Comparison(
+            "printed", totals.switching_term, 2 + truth.max_value * calls, ceiling=ceiling, scale=scale
+        )
+
+
+CLAIM = Claim(
+    id="switching-cost",
+    paper=("Lemma D.4",),
+    statement="I₃ ≤ 1 + B*·J; printed: I₃ ≤ 2 + 4dB*L·log(1 + T/λ) + 2B*·log T",
+    needs=(G,),
+    premises="for the printed form, those of the printed call bound",
+    depends_on=("optimism", "devi-call-bound"),
+    algorithms=EVERY_LEARNER,
+    on_totals=check,
+)

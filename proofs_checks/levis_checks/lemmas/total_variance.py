@@ -1,0 +1,33 @@
+"""Lemma D.7: the variances add up to about the cost, and not to the number of steps.
+
+This is where the dependence on c_min goes away.
+"""
+
+import numpy as np
+
+from levis_checks.judging.claim import LEVEL, Claim, Comparison, Comparisons, G
+from levis_checks.judging.facts import Totals
+from levis_checks.judging.truth import Truth
+from levis_checks.lemmas.noise_variance import LARGEST_VARIANCE
+
+
+def check(truth: Truth, totals: Totals) -> Comparisons:
+    sharp = totals.martingales[1:] + totals.plans + totals.scaled_costs
+    widths = totals.potential.at_least(totals.radius)[0]
+    bellman_errors = 4 * widths + (truth.max_value + 1) * totals.dampings / truth.value_bound
+    printed = sharp + totals.episodes + 2.0 ** np.arange(1, truth.levels) * bellman_errors
+    variances, ceiling = totals.variances[:-1], (totals.t - 1) * LARGEST_VARIANCE
+    yield Comparison("printed", variances, printed, ceiling=ceiling, scale=totals.t, axes=LEVEL)
+    if truth.rising:
+        yield Comparison("sharp", variances, sharp, ceiling=ceiling, scale=totals.t, axes=LEVEL)
+
+
+CLAIM = Claim(
+    id="total-variance",
+    paper=("Lemma D.7",),
+    statement="S_l ≤ A_{l+1} + J + 2^(l+1)·C/B, for l ≤ L − 2; "
+    "printed: K + J for J, and C + 4B·R_0 + B₂ for C",
+    needs=(G,),
+    depends_on=("optimism", "bellman-error-bound"),
+    on_totals=check,
+)

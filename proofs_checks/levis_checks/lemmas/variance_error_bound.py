@@ -1,0 +1,24 @@
+"""Lemma 6.1, the variance: HOME's estimate is within its own error term of the truth."""
+
+import numpy as np
+
+from levis_checks.judging.claim import LEVEL, Claim, Comparison, Comparisons, G
+from levis_checks.judging.facts import Steps
+from levis_checks.judging.truth import Truth
+
+LARGEST_ERROR = 1.25  # v̄ lies in [−1, 1] and v in [0, ¼]
+
+
+def check(truth: Truth, steps: Steps) -> Comparisons:
+    error = np.abs(steps.variances - steps.true_variances[:, :-1])
+    yield Comparison("printed", error, steps.errors, ceiling=LARGEST_ERROR, axes=LEVEL)
+
+
+CLAIM = Claim(
+    id="variance-error-bound",
+    paper=("Lemma 6.1", "Lemma C.1"),
+    statement="|v̄_l − v_l| ≤ E_l, for l ≤ L − 2",
+    needs=(G,),
+    depends_on=(G, "variance-error-split"),
+    on_steps=check,
+)

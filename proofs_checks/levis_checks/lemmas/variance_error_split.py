@@ -1,0 +1,29 @@
+"""Lemma E.1: the variance's error splits into the errors of two regressions."""
+
+import numpy as np
+
+from levis_checks.judging.arithmetic import FLOATS, Arithmetic, Real
+from levis_checks.judging.claim import LEVEL, Claim, Comparison, Comparisons
+from levis_checks.judging.facts import Steps
+from levis_checks.judging.truth import Truth
+from levis_checks.lemmas.variance_error_bound import LARGEST_ERROR
+
+
+def bound(mean_error: Real, square_error: Real, using: Arithmetic = FLOATS) -> Real:
+    """From bounds on the errors of the estimated mean and second moment, before clipping."""
+    return using.minimum(1, square_error) + using.minimum(1, 2 * mean_error)
+
+
+def check(truth: Truth, steps: Steps) -> Comparisons:
+    error = np.abs(steps.variances - steps.true_variances[:, :-1])
+    reach = steps.planned_misses * steps.planned_uncertainties
+    yield Comparison("printed", error, bound(reach[:, :-1], reach[:, 1:]), ceiling=LARGEST_ERROR, axes=LEVEL)
+
+
+CLAIM = Claim(
+    id="variance-error-split",
+    paper=("Lemma E.1",),
+    statement="|v̄_l − v_l| ≤ min{1, ‖θ* − θ_{l+1}‖·û_{l+1}} + min{1, 2‖θ* − θ_l‖·û_l}, with norms in Σ̂",
+    premises="0 ≤ V ≤ B, which clipping U ensures",
+    on_steps=check,
+)

@@ -1,0 +1,43 @@
+"""LEVIS++ (arXiv 2402.08998), written to be read beside the paper.
+
+The names below are the public API, which `docs/python.md` describes. Submodules are internal.
+"""
+
+from levis.agent import LevisPlusPlus
+from levis.algorithms import run
+from levis.errors import InputError, UncertifiedError
+from levis.events import Plan, Step, Sweep
+from levis.experiment import Experiment
+from levis.formats.instance_file import save_instance
+from levis.instances.arrays import from_kernels, from_table
+from levis.instances.catalogue import load_instance
+from levis.instances.toy_text import LiveEnvironment, from_gymnasium
+from levis.model import Instance, Task
+from levis.optimal import Solution, solve
+from levis.parameters import Parameters, choose_parameters
+from levis.simulation import Outcome, simulate
+
+__all__ = [
+    "Experiment",
+    "InputError",
+    "Instance",
+    "LevisPlusPlus",
+    "LiveEnvironment",
+    "Outcome",
+    "Parameters",
+    "Plan",
+    "Solution",
+    "Step",
+    "Sweep",
+    "Task",
+    "UncertifiedError",
+    "choose_parameters",
+    "from_gymnasium",
+    "from_kernels",
+    "from_table",
+    "load_instance",
+    "run",
+    "save_instance",
+    "simulate",
+    "solve",
+]

@@ -1,0 +1,117 @@
+"""Algorithm 1, LEVIS++, and with a perturbation ρ-LEVIS++ (arXiv 2402.08998).
+
+The agent regresses the powers of its value function on their features, with HOME's weights. Whenever a
+determinant or the time has doubled, it plans with DEVI. The loop over episodes is in `simulation.py`.
+"""
+
+import math
+
+import numpy as np
+
+from levis import regression
+from levis.arrays import Floats
+from levis.confidence.minimize import Minimizer
+from levis.confidence.polytope import plannable_polytope
+from levis.confidence.region import Ellipsoid, Region, intersect
+from levis.confidence.reuse import FaceReuse
+from levis.devi import devi
+from levis.events import Listener, Plan, Step, ignore
+from levis.greedy import greedy_action
+from levis.home import Moments, home, value_powers
+from levis.model import Task
+from levis.parameters import Parameters
+from levis.radius import RadiusSchedule, paper_radius
+
+
+class LevisPlusPlus:
+    """The learner. It is given a `Task`, which has no θ*. Call `act`, then `observe`, at every step."""
+
+    fixed_levels: int | None = None  # a baseline has its own number of regressions, whatever L is
+    watched = slice(None)  # the levels whose determinants trigger a plan, and which the radius must cover
+
+    def __init__(
+        self,
+        task: Task,
+        parameters: Parameters,
+        generator: np.random.Generator,
+        *,
+        radius: RadiusSchedule | None = None,
+        minimizer: Minimizer | None = None,
+        listener: Listener = ignore,
+    ) -> None:
+        self.task, self.parameters = task.perturbed(parameters.perturbation), parameters
+        self.generator, self.listener = generator, listener
+        self.schedule, self.minimizer = radius or self.default_radius, minimizer or FaceReuse()
+        self.polytope = plannable_polytope(task.features, task.goal_state)  # 𝓑 of (4.1)
+        # Line 1
+        self.t, self.plans, self.radius = 0, 0, 0.0
+        self.levels = self.fixed_levels or parameters.levels
+        self.current = regression.start(self.levels, task.dimension, parameters.regularization)
+        q_values = np.ones_like(task.costs)
+        q_values[task.goal_state] = 0.0
+        self.begin_interval(q_values)
+
+    def act(self, state: int) -> int:
+        """Line 5."""
+        return greedy_action(self.q_values[state], self.generator)
+
+    def observe(self, state: int, action: int, next_state: int) -> None:
+        """Lines 6 to 20. The end of an episode changes nothing."""
+        self.learn(state, action, next_state)
+        if self.determinant_growth() >= math.log(2) or self.time_has_doubled():  # line 10
+            region = self.region(self.radius)  # line 16
+            self.adopt(devi(self.t, self.task, region, self.minimizer, self.listener))  # line 17
+
+    def learn(self, state: int, action: int, next_state: int) -> Step:
+        """Lines 6 to 9. HOME reads the regression as it was before this step."""
+        self.t += 1
+        features = self.powers @ self.task.features[state, action]  # x_l
+        targets = self.powers[:, next_state]  # y_l
+        home_radius = self.schedule(self.t, self.current)
+        moments = self.weigh(features, home_radius)  # line 6
+        self.current = regression.update(self.current, features, targets, moments.weights)  # lines 7 to 9
+        self.radius = self.schedule(self.t, self.current)
+        step = Step(
+            t=self.t,
+            state=state,
+            action=action,
+            next_state=next_state,
+            home_radius=home_radius,
+            radius=self.radius,
+            variances=moments.variances,
+            errors=moments.errors,
+            weights=moments.weights,
+            estimates=self.current.estimates,
+        )
+        self.listener(step)
+        return step
+
+    def default_radius(self, t: int, _: regression.Regression) -> float:
+        return paper_radius(t, self.task.dimension, self.parameters)
+
+    def weigh(self, features: Floats, radius: float) -> Moments:
+        return home(self.t, features, self.current, self.planned, radius)
+
+    def determinant_growth(self) -> float:
+        """The largest log(det Σ_l / det Σ̂_l)."""
+        return float((self.current.log_determinants - self.planned.log_determinants)[self.watched].max())
+
+    def time_has_doubled(self) -> bool:
+        return self.t >= 2 * self.plan_time
+
+    def region(self, radius: float) -> Region | None:
+        """Line 16: the level 0 ellipsoid, cut by 𝓑."""
+        return intersect(self.polytope, Ellipsoid(self.current.estimates[0], self.current.grams[0], radius))
+
+    def adopt(self, q_values: Floats) -> None:
+        """Put a plan in force."""
+        self.plans += 1  # line 11
+        self.begin_interval(q_values)
+        self.listener(Plan(t=self.t, radius=self.radius, q_values=q_values))
+
+    def begin_interval(self, q_values: Floats) -> None:
+        self.plan_time = self.t  # line 12
+        self.planned = self.current  # lines 13 to 15
+        self.q_values = q_values
+        values = q_values.min(axis=1)  # line 18
+        self.powers = value_powers(values, self.parameters.value_bound, self.levels)

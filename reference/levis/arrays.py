@@ -1,0 +1,14 @@
+"""Names for the arrays that the package passes around."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Booleans = NDArray[np.bool_]
+
+
+def frozen(array: Floats) -> Floats:
+    """Make `array` read-only, so that it can be shared with a listener or a caller."""
+    array.setflags(write=False)
+    return array

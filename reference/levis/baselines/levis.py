@@ -1,0 +1,29 @@
+"""Our reconstruction of LEVIS: one unweighted ridge regression of V(s′) on φ_V."""
+
+import math
+
+import numpy as np
+
+from levis.agent import LevisPlusPlus
+from levis.arrays import Floats, frozen
+from levis.baselines.fixed import NO_LEVELS
+from levis.home import Moments
+from levis.regression import Regression
+
+
+class Levis(LevisPlusPlus):
+    """In units of U = V/B, an unweighted regression has the constant weight w² = 1/B²."""
+
+    fixed_levels = 1
+
+    def default_radius(self, t: int, _: Regression) -> float:
+        """β_t = scale·B·√(d·log(4t²(1 + tB²M²/λ)/δ)) + √λ·S_θ."""
+        given, time = self.parameters, float(t)
+        largest_feature = given.value_bound * max(1.0, given.feature_bound)
+        volume = math.log1p(time * largest_feature**2 / given.regularization)
+        confidence = math.log(4 * time**2 / given.failure_probability)
+        noise = given.value_bound * math.sqrt(self.task.dimension * (volume + confidence))
+        return given.radius_scale * noise + math.sqrt(given.regularization) * given.theta_bound
+
+    def weigh(self, features: Floats, radius: float) -> Moments:
+        return Moments(NO_LEVELS, NO_LEVELS, frozen(np.array([self.parameters.value_bound**-2])))

@@ -1,0 +1,38 @@
+"""Our reconstruction of LEVIS⁺: a regression of V weighted by its variance, which one of V² estimates."""
+
+import math
+
+import numpy as np
+
+from levis.agent import LevisPlusPlus
+from levis.arrays import Floats, frozen
+from levis.home import Moments, estimated_variances
+from levis.regression import Regression, uncertainties
+
+
+class LevisPlus(LevisPlusPlus):
+    """In units of U = V/B, level 0 has w² = max{1/d, v̄ + E}, and the unweighted level 1 has w² = 1/B⁴."""
+
+    fixed_levels = 2
+    watched = slice(1)
+
+    def bernstein_radius(self, t: int, deviation: float, size: float) -> float:
+        """β(σ, R, R·M), for noise with standard deviation σ and size R."""
+        given, time, dimension = self.parameters, float(t), self.task.dimension
+        largest_feature = size * max(1.0, given.feature_bound)
+        volume = dimension * math.log1p(time * largest_feature**2 / (dimension * given.regularization))
+        confidence = math.log(4 * time**2 / given.failure_probability)
+        noise = 8 * deviation * math.sqrt(volume * confidence) + 4 * size * confidence
+        return given.radius_scale * noise + math.sqrt(given.regularization) * given.theta_bound
+
+    def default_radius(self, t: int, _: Regression) -> float:
+        return self.bernstein_radius(t, 1.0, math.sqrt(self.task.dimension))
+
+    def weigh(self, features: Floats, radius: float) -> Moments:
+        root, square = math.sqrt(self.task.dimension), self.parameters.value_bound**2
+        first, second = uncertainties(self.current, features)
+        mean_error = min(1.0, 2 * self.bernstein_radius(self.t, root, root) * first)
+        square_error = min(1.0, self.bernstein_radius(self.t, square, square) * second)
+        variances, error = estimated_variances(features, self.current), mean_error + square_error
+        weights = np.array([max(1 / self.task.dimension, variances[0] + error), square**-2])
+        return Moments(variances, frozen(np.array([error])), frozen(weights))

@@ -1,0 +1,58 @@
+"""The minimum on one face of the cut ball, in closed form.
+
+If the rows S hold with equality, they cut a smaller ball around u₀, the point of their flat nearest 0.
+With P the projection along the flat, the least g·u on it is at u₀ − √(1 − ‖u₀‖²)·Pg/‖Pg‖, and the
+multipliers solve g + A_Sᵀy + μu = 0 with μ = ‖Pg‖/√(1 − ‖u₀‖²). If Pg = 0 the whole face is optimal.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from levis.arrays import Floats, Integers
+from levis.confidence.certificate import CutBall, gap_allowance
+from levis.tolerances import ROUNDOFF
+
+
+class Faces(NamedTuple):
+    """Factored faces, stacked on the first axis. Each is padded with zeros to as many rows as u has entries."""
+
+    rows: Integers  # S; the padding points past the last row
+    nearest: Floats  # u₀
+    along: Floats  # orthonormal rows that span the flat
+    inverse: Floats  # the pseudo-inverse of A_Sᵀ
+
+    def select(self, indices: Integers) -> "Faces":
+        return Faces(self.rows[indices], self.nearest[indices], self.along[indices], self.inverse[indices])
+
+
+def factor(ball: CutBall, rows: Sequence[int]) -> Faces:
+    """Factor one face, whose rows are independent."""
+    from scipy.linalg import qr  # slow to import
+
+    size, count = len(ball.lengths), len(rows)
+    indices, along, inverse = np.full(size, len(ball.rows)), np.eye(size), np.zeros((size, size))
+    if count:
+        # With the longest axis first and pivoting, QR is accurate however unequal the axes are.
+        orthogonal, triangle, order = qr(ball.rows[list(rows)].T, pivoting=True, check_finite=False)
+        rank = np.count_nonzero(triangle.diagonal())
+        indices[:rank] = np.asarray(rows)[order[:rank]]
+        inverse[:rank] = np.linalg.solve(triangle[:rank, :rank], orthogonal[:, :rank].T)
+        along = orthogonal.T * (np.arange(size) >= rank)[:, None]
+    nearest = np.append(ball.bounds, 0.0)[indices] @ inverse
+    return Faces(indices[None], nearest[None], along[None], inverse[None])
+
+
+def face_minima(ball: CutBall, faces: Faces, slopes: Floats) -> tuple[Floats, Floats]:
+    """The point and the multipliers for each pair of a face and a slope. One face or slope serves all."""
+    tangents = (faces.along @ slopes[:, :, None])[:, :, 0]
+    steepness = np.sqrt(np.vecdot(tangents, tangents))
+    sloped = steepness > gap_allowance(ball) / 4  # on a flatter face, u₀ is as good as any point
+    room = np.sqrt(np.maximum(1 - np.vecdot(faces.nearest, faces.nearest), ROUNDOFF**2))
+    stride = sloped * room / np.where(sloped, steepness, 1.0)
+    points = faces.nearest - stride[:, None] * (tangents[:, None, :] @ faces.along)[:, 0]
+    pull = slopes + (sloped * steepness / room)[:, None] * faces.nearest
+    multipliers = np.zeros((len(points), len(ball.rows) + 1))
+    multipliers[np.arange(len(points))[:, None], faces.rows] = -(faces.inverse @ pull[:, :, None])[:, :, 0]
+    return points, multipliers[:, :-1]

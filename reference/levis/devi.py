@@ -1,0 +1,52 @@
+"""Algorithm 2, Damped Extended Value Iteration (DEVI).
+
+Each sweep applies the Bellman operator of the most hopeful θ in the region, damped by 1 − q. From V = 0
+the iterates rise, and sweep i moves V by at most (1 − q)^(i−1)·max c, so the loop stops. If θ* is in the
+region, no iterate exceeds Q* (Lemma 6.1).
+"""
+
+from collections.abc import Iterator
+from itertools import count
+
+import numpy as np
+
+from levis.arrays import Floats, frozen
+from levis.confidence.minimize import Minimizer
+from levis.confidence.region import Region
+from levis.events import Listener, Sweep, ignore
+from levis.model import Task
+
+
+def backup(t: int, task: Task, region: Region, minimize: Minimizer, values: Floats) -> tuple[Floats, float]:
+    """Line 5: Q = c + (1 − q)·min ⟨θ, φ_V⟩, with q = 1/t. Also returns the largest duality gap."""
+    objectives = (values @ task.features).reshape(-1, task.dimension)
+    minima = minimize(region, objectives)
+    if minima.error >= 1 / t:
+        raise region.uncertified(f"DEVI's tolerance 1/{t} is under the certified error", objectives)
+    damping = 1 - 1 / t
+    q_values = task.costs + damping * minima.values.reshape(task.costs.shape)
+    q_values[task.goal_state] = 0.0  # as 𝓑 implies, without the roundoff
+    return frozen(q_values), minima.gap
+
+
+def sweeps(t: int, task: Task, region: Region, minimize: Minimizer) -> Iterator[Sweep]:
+    """Lines 5 to 7, without end."""
+    values = np.zeros(len(task.costs))  # line 1
+    for number in count(1):
+        q_values, gap = backup(t, task, region, minimize, values)
+        previous, values = values, q_values.min(axis=1)  # line 6
+        movement = float(np.abs(values - previous).max())
+        yield Sweep(t=t, number=number, q_values=q_values, movement=movement, gap=gap)
+
+
+def devi(
+    t: int, task: Task, region: Region | None, minimize: Minimizer, listener: Listener = ignore
+) -> Floats:
+    """The plan after step t, with ε = q = 1/t. `region` is the ellipsoid ∩ 𝓑, or None if that is empty."""
+    if region is None:  # lines 2 and 3
+        return frozen(np.zeros_like(task.costs))
+    for sweep in sweeps(t, task, region, minimize):
+        listener(sweep)
+        if sweep.movement < 1 / t:  # line 4
+            break
+    return sweep.q_values  # line 9: the last iterate that was made

@@ -1,0 +1,1 @@
+"""Files: instances, traces and minimization problems. `docs/formats.md` describes them."""

@@ -1,0 +1,112 @@
+"""Reading JSON and JSON Lines within the limits, with errors that say where."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import IO, Any, Literal, TypeVar, cast
+
+import msgspec
+
+from levis import limits
+from levis.errors import InputError
+
+Record = TypeVar("Record")
+VERSION = 1  # of every format
+
+
+class CutOffError(InputError):
+    """The file stops in the middle of a line, or of its compression."""
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put `place` in front of the message of any error about the input."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{place}: {error}") from None
+    except EOFError:
+        raise CutOffError(f"{place}: the compressed file is cut off") from None
+    except (OSError, zlib.error) as error:
+        raise InputError(f"{place}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def open_bytes(path: Path, mode: Literal["rb", "wb"] = "rb") -> IO[bytes]:
+    """Open `path`, through gzip if its name ends in `.gz`."""
+    return (
+        cast(IO[bytes], gzip.open(path, mode, compresslevel=3)) if path.suffix == ".gz" else path.open(mode)
+    )
+
+
+def parse(data: bytes) -> Any:
+    """The JSON value in `data`."""
+    _require_small(data)
+    if not data.strip():
+        raise InputError("the file is empty")
+    try:
+        return json.loads(data)
+    except json.JSONDecodeError as error:
+        position = (
+            f"line {error.lineno}, column {error.colno}"
+            if b"\n" in data.strip()
+            else f"column {error.pos + 1}"
+        )
+        raise InputError(f"the JSON is malformed or cut off at {position}: {error.msg}") from None
+    except UnicodeDecodeError:
+        raise InputError("the text is not UTF-8; save it in that encoding") from None
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply") from None
+    except ValueError:
+        raise InputError("the JSON has a number with too many digits") from None
+
+
+def _require_small(data: bytes) -> None:
+    if len(data) > limits.TEXT_BYTES:
+        raise InputError(f"the text is longer than the limit of {limits.TEXT_BYTES // 2**20} MiB")
+    if len(data) > limits.JSON_ITEMS:
+        items = max(data.count(b","), data.count(b"[") + data.count(b"{"))
+        limits.require_at_most("the number of JSON items", items, limits.JSON_ITEMS)
+
+
+def parse_lines(file: IO[bytes]) -> Iterator[tuple[int, Any]]:
+    """The number and the JSON value of each line that is not blank."""
+    for number in count(1):
+        with located(f"line {number}"):
+            line = file.readline(limits.TEXT_BYTES + 1)
+            _require_small(line)
+            if not line:
+                return
+            if line.isspace():
+                continue
+            try:
+                value = parse(line)
+            except InputError as error:
+                raise error if line.endswith(b"\n") else CutOffError(error) from None
+        yield number, value
+
+
+def convert(value: Any, kind: type[Record]) -> Record:
+    """`value` as a record. Unknown keys are ignored, and 1 and 1.0 stand for each other."""
+    try:
+        return msgspec.convert(value, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(str(error).replace("`$.", "`")) from None
+
+
+def require_format(value: Any, name: str) -> None:
+    """Refuse another kind of file, or another version, before looking at fields that may have changed."""
+    if not isinstance(value, dict) or value.get("format") != name:
+        found = value.get("format") if isinstance(value, dict) else type(value).__name__
+        raise InputError(f'format: expected an object with "format": "{name}", found {found!r:.60}')
+    require_version(value.get("version"))
+
+
+def require_version(version: object) -> None:
+    if version != VERSION:
+        raise InputError(
+            f"version = {version!r:.60}: this release reads version {VERSION}; a later one needs a newer levis"
+        )

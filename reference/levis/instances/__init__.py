@@ -1,0 +1,1 @@
+"""Ways to make an `Instance`: from arrays, from Gymnasium, and by name."""

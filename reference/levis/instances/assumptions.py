@@ -1,0 +1,39 @@
+"""Which of the paper's assumptions an instance meets, and what stands in for the others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from levis.model import Instance
+from levis.optimal import solve
+from levis.tolerances import EXACT_INPUT
+
+
+@dataclass(frozen=True)
+class Assumption:
+    statement: str
+    met: bool
+    instead: str | None  # what is used in its place, if it is not met
+
+
+def assumptions(instance: Instance) -> list[Assumption]:
+    """The paper's assumptions, judged on `instance`."""
+    norm, feature_bound = float(np.linalg.norm(instance.theta)), instance.task.feature_bound()
+    max_value = solve(instance).max_value
+    judged = [
+        (
+            "the rows of P are distributions (Assumption 3.1)",
+            instance.rounding == 0,
+            f"rounding is removed, which changes the model by {instance.rounding:.1e}",
+        ),
+        ("‖θ*‖ ≤ 1 (Assumption 3.1)", norm <= 1 + EXACT_INPUT, f"the radius uses S_θ = {norm:.4g}"),
+        (
+            "L_φ ≤ 1, so that ‖φ_V‖ ≤ 1 (Assumption 3.1)",
+            feature_bound <= 1 + EXACT_INPUT,
+            f"the radius uses L_φ = {feature_bound:.4g}",
+        ),
+        ("a proper policy exists (Assumption 3.2)", True, ""),  # or the instance would have been refused
+        ("c_min > 0 (Theorem 5.1)", instance.task.least_cost() > 0, "ρ-LEVIS++ runs, with ρ = 1/(T*·K)"),
+        ("B* ≥ 1 (implicit in Theorem 5.1)", max_value >= 1, f"B = 1 stands in for B* = {max_value:.4g}"),
+    ]
+    return [Assumption(statement, met, None if met else instead) for statement, met, instead in judged]

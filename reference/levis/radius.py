@@ -1,0 +1,24 @@
+"""The confidence radius β_t of (5.1), and the interface of anything that replaces it."""
+
+import math
+from collections.abc import Callable
+
+from levis.parameters import Parameters
+from levis.regression import Regression
+
+RadiusSchedule = Callable[[int, Regression], float]
+"""β for step t. It is asked twice a step: before the update, for HOME, and after it, for a plan.
+
+The lemmas hold for any schedule that never decreases.
+"""
+
+
+def paper_radius(t: int, dimension: int, parameters: Parameters) -> float:
+    """(5.1), with log⁺ for its inner logarithm and with the norm bounds S_θ and L_φ in place of 1."""
+    time, regularization = float(t), parameters.regularization
+    feature_bound = max(1.0, parameters.feature_bound)
+    log_plus = max(0.0, math.log(time / dimension))
+    confidence = math.log(128 * (log_plus + 2) * time**4 / parameters.failure_probability)
+    volume = dimension * math.log1p(time**2 * feature_bound**2 / (dimension * regularization))
+    noise = 12 * math.sqrt(volume * confidence) + 30 * math.sqrt(dimension) * confidence
+    return parameters.radius_scale * noise + max(1.0, math.sqrt(regularization) * parameters.theta_bound)

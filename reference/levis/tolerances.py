@@ -1,0 +1,37 @@
+"""Every tolerance of the algorithm, with its reason. The checks keep theirs in `levis_checks.tolerances`."""
+
+ACTION_TIE = 1e-9
+"""Actions this close to the least Q tie. It is above the minimizer's error, so noise picks no action."""
+
+INPUT_ROUNDING = 5e-5
+"""How far a file's probabilities may be from a distribution, and the rank cut-off for 𝓑's equalities.
+
+Rounding to six decimals moves an entry by up to 5e-7, and this allows for a hundred such in one row.
+"""
+
+EXACT_INPUT = 1e-12
+"""Under this, a defect in the input is float64 arithmetic and not rounding by its author."""
+
+ROUNDOFF = 1e-14
+"""The relative error of a short chain of float64 operations: 45 units in the last place."""
+
+CERTIFIED_GAP = 1e-11
+"""The duality gap that a minimum may keep, per unit of objective: a tenth of the promised 1e-10."""
+
+LARGEST_GAP = 1e-6
+"""No allowance for roundoff takes the accepted gap past this. A larger gap is an error."""
+
+SOLVER_ACTIVE = 1e-6
+"""A row this close to cvxpy's point may be active. Clarabel stops at 1e-8. This only guides the polish."""
+
+WHITENED_CONDITION = 100.0
+"""Whitening is repeated until the Gram matrix is this well conditioned, which costs two digits at most."""
+
+SIMPLE_FRACTION_ULPS = 4
+"""A float this many units in the last place from a simple fraction, such as 1/3, stands for that fraction."""
+
+VALUE_BOUND_SLACK = 1e-9
+"""B may be this far under B*, relatively, because other programs compute B* in floats."""
+
+WARM_START_GAIN = 1e-9
+"""Float policy iteration ignores smaller relative gains. The rational iteration that follows does not."""

@@ -1,0 +1,73 @@
+"""Checks on input arrays, each with a message that names the field, the index and the cause."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from levis.arrays import Booleans, Floats
+from levis.errors import InputError
+
+LARGEST_NUMBER = 1e100  # products of three such numbers still fit a float
+
+
+def as_array(field: str, given: ArrayLike, axes: Sequence[str]) -> Floats:
+    """A finite float copy of `given`, which must have one non-empty axis for each name in `axes`."""
+    layout = "".join(f"[{axis}]" for axis in axes)
+    try:
+        array = np.asarray(given)
+    except ValueError:
+        raise InputError(f"{field}{_first_uneven(given)}; expected an array {layout}") from None
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"{field}: expected an array {layout} of real numbers, found type {array.dtype}")
+    if array.ndim != len(axes) or array.size == 0:
+        raise InputError(f"{field}: expected a non-empty array {layout}, found shape {array.shape}")
+    array = array.astype(np.float64, order="C")
+    refuse_where(field, array, ~np.isfinite(array), "is not a finite number")
+    refuse_where(field, array, np.abs(array) > LARGEST_NUMBER, f"is over the limit of {LARGEST_NUMBER}")
+    return array
+
+
+def _first_uneven(nested: Any) -> str:
+    """Describe the first list that is not as long as the first one at its depth."""
+    level = [("", nested)]
+    while level and all(isinstance(item, list | tuple | np.ndarray) for _, item in level):
+        for path, item in level:
+            if len(item) != len(level[0][1]):
+                return f"{path} has {len(item)} entries where {level[0][0]} has {len(level[0][1])}"
+        level = [(f"{path}[{i}]", child) for path, item in level for i, child in enumerate(item)]
+    return " mixes lists and numbers"
+
+
+def refuse_where(field: str, array: Floats, wrong: Booleans, cause: str) -> None:
+    """Refuse the first entry of `array` that is marked `wrong`."""
+    if wrong.any():
+        index = np.unravel_index(wrong.argmax(), wrong.shape)
+        raise InputError(f"{field}{''.join(f'[{i}]' for i in index)} = {array[index]:.9g} {cause}")
+
+
+def require_shape(field: str, array: Floats, shape: tuple[int, ...], reason: str) -> None:
+    """Refuse an array that does not fit the others."""
+    if array.shape != shape:
+        raise InputError(f"{field}: expected shape {shape} {reason}, found {array.shape}")
+
+
+def require_integer(field: str, value: object, least: int, most: int) -> None:
+    """Refuse anything but a whole number from `least` to `most`."""
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not least <= value <= most:
+        raise InputError(f"{field} = {value!r} must be a whole number from {least} to {most}")
+
+
+def require_range(field: str, value: float, least: float, most: float, reason: str = "") -> None:
+    """Refuse a number outside [least, most], and NaN."""
+    if not least <= value <= most:
+        raise InputError(f"{field} = {value:.9g} must be from {least:.9g} to {most:.9g}{reason}")
+
+
+def as_features(given: ArrayLike) -> Floats:
+    """The feature map φ(s′|s,a) as an array [s][a][s′][d]."""
+    features = as_array("features", given, ("state", "action", "next state", "d"))
+    states, actions, _, dimension = features.shape
+    require_shape("features", features, (states, actions, states, dimension), "with a row for each state")
+    return features
