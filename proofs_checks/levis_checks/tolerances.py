@@ -12,13 +12,13 @@ An action may be 1e-9 worse than the best one (`ACTION_TIE`), and as much again 
 """
 
 TIGHTNESS_FLOOR = 1e-6
-"""Under this share of its scale, a bound is left out of the tightness: the ratio would be noise over noise."""
+"""Under this share of its scale, a bound is left out of the tightness, as its ratio would be noise."""
 
 TIGHT_MARGIN = 1.001
 """The tight radius is this many times the largest error seen, so that roundoff cannot break containment."""
 
 BRACKET_WIDTH = 2.0**-80
-"""`levis minimize` closes its bracket to this, per unit of objective: far under one unit in the last place."""
+"""`levis minimize` closes its bracket to this, per unit of objective: far under a float's last digit."""
 
 MINIMUM_ERROR = 1e-10
 """How far an inner minimum may be from the truth, per unit of its objective's norm."""
@@ -29,8 +29,8 @@ class Tolerances:
     """How far another implementation's numbers may be from the reference's. The defaults suit float64."""
 
     numbers: float = 1e-7
-    """Weights, estimates, radii, tied actions and log-determinants, relatively. Rank-one updates of an
-    inverse drift by about 1e-9, and the smallest planted fault moves a number by more than 1e-5."""
+    """Weights, estimates, radii, tied actions and log-determinants, relatively. It leaves nine digits for
+    another order of summation and for an inverse that is kept by rank-one updates."""
 
     q: float = 1e-6
     """Q and DEVI's stop, in units of B. A conic solver is good to 1e-8 a sweep, and sweeps add up."""
@@ -50,3 +50,7 @@ class Tolerances:
 
 LARGEST_WIDENING = 1e-2
 """A Gram matrix's condition never widens a tolerance by more than this, or a check could not fail."""
+
+ROUNDED_INSTANCE_FACTOR = 100.0
+"""Another program uses a rounded instance as written, and the reference corrects it. The tolerances are
+then at least this times T* times the correction, since each step of a path adds that much error."""

@@ -104,7 +104,7 @@ def actions_toward_goal(possible: Booleans, goal_state: int) -> Integers:
     actions[goal_state] = 0
     frontier = np.array([goal_state])
     while frontier.size:
-        leads_there = possible[:, :, frontier].any(axis=2)
+        leads_there = np.asarray(possible[:, :, frontier].any(axis=2))
         frontier = np.flatnonzero(leads_there.any(axis=1) & (actions < 0))
         actions[frontier] = leads_there[frontier].argmax(axis=1)
     return actions

@@ -106,7 +106,7 @@ def _evaluate(chosen: list[_Choice]) -> _Values:
         for successor, chance in choice.chances.items():
             system[state, successor] -= chance
     costs = fmpq_mat([[choice.cost] for choice in chosen])
-    numerators, denominator = system.solve(costs, algorithm="dixon").numer_denom()
+    numerators, denominator = system.solve(costs).numer_denom()
     return _Values(numerators.entries(), denominator)
 
 

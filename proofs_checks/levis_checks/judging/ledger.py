@@ -23,6 +23,7 @@ class Ledger:
         self._estimates = np.zeros((truth.levels, truth.dimension))
         self._inverse_weight_sums = np.zeros(truth.levels)
         self._radius, self._next_state = 0.0, goal_state
+        self._iterate: Floats  # the V of the last sweep
         self._put_in_force(0, np.asarray(np.arange(states) != goal_state, dtype=float))
 
     def steps(self, events: Sequence[Step]) -> Steps:

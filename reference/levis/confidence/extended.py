@@ -1,4 +1,4 @@
-"""Matrices in 256-bit ball arithmetic, for the few steps where a Gram matrix's condition would eat a float."""
+"""Matrices in 256-bit ball arithmetic, for the steps that an ill-conditioned Σ would spoil in floats."""
 
 from contextlib import AbstractContextManager
 
@@ -16,7 +16,7 @@ def extended_precision() -> AbstractContextManager[None]:
 
 
 def extended(matrix: Floats) -> arb_mat:
-    return arb_mat(*matrix.shape, matrix.ravel().tolist())
+    return arb_mat(matrix.shape[0], matrix.shape[1], matrix.ravel().tolist())
 
 
 def rounded(matrix: arb_mat) -> Floats:

@@ -16,7 +16,7 @@ from levis.tolerances import ROUNDOFF
 
 
 class Faces(NamedTuple):
-    """Factored faces, stacked on the first axis. Each is padded with zeros to as many rows as u has entries."""
+    """Factored faces, stacked on the first axis. Each is padded to as many rows as u has entries."""
 
     rows: Integers  # S; the padding points past the last row
     nearest: Floats  # u₀
@@ -39,7 +39,7 @@ def factor(ball: CutBall, rows: Sequence[int]) -> Faces:
         rank = np.count_nonzero(triangle.diagonal())
         indices[:rank] = np.asarray(rows)[order[:rank]]
         inverse[:rank] = np.linalg.solve(triangle[:rank, :rank], orthogonal[:, :rank].T)
-        along = orthogonal.T * (np.arange(size) >= rank)[:, None]
+        along[:] = orthogonal.T * (np.arange(size) >= rank)[:, None]
     nearest = np.append(ball.bounds, 0.0)[indices] @ inverse
     return Faces(indices[None], nearest[None], along[None], inverse[None])
 

@@ -10,6 +10,8 @@ from threading import Lock
 
 import cvxpy as cp
 import numpy as np
+from cvxpy.atoms.affine.binary_operators import multiply
+from cvxpy.atoms.norm import norm
 from scipy.optimize import nnls
 
 from levis.arrays import Floats
@@ -25,7 +27,7 @@ def _program(row_count: int, size: int) -> cp.Problem:
     x = cp.Variable(size, name="x")
     slope, start, shrink = (cp.Parameter(size, name=name) for name in ("slope", "start", "shrink"))
     rows, slack = cp.Parameter((row_count, size), name="rows"), cp.Parameter(row_count, name="slack")
-    constraints = [rows @ x <= slack, cp.norm(start + cp.multiply(shrink, x)) <= 1]
+    constraints = [rows @ x <= slack, norm(start + multiply(shrink, x)) <= 1]
     return cp.Problem(cp.Minimize(slope @ x), constraints)
 
 

@@ -71,7 +71,11 @@ def problem_from_json(value: Any, default_id: int | None = None) -> Problem:
 
 def exact_matrix(matrix: Floats) -> fmpq_mat:
     """The rational matrix that these floats are."""
-    return fmpq_mat(*matrix.shape, [fmpq(*entry.as_integer_ratio()) for entry in matrix.ravel().tolist()])
+    return fmpq_mat(
+        matrix.shape[0],
+        matrix.shape[1],
+        [fmpq(*entry.as_integer_ratio()) for entry in matrix.ravel().tolist()],
+    )
 
 
 def _as_gram(given: list[list[float]], dimension: int) -> Floats:

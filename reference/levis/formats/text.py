@@ -108,5 +108,5 @@ def require_format(value: Any, name: str) -> None:
 def require_version(version: object) -> None:
     if version != VERSION:
         raise InputError(
-            f"version = {version!r:.60}: this release reads version {VERSION}; a later one needs a newer levis"
+            f"version = {version!r:.60}: this release reads version {VERSION}; later ones need a newer levis"
         )

@@ -25,7 +25,7 @@ BUILT_IN: dict[str, Callable[..., Instance]] = {
 
 
 def load_instance(source: str | os.PathLike[str], *, seed: int = 0) -> Instance:
-    """The instance in a `.json` or `.npz` file, or a built-in one. `seed` is the default of its `seed` option."""
+    """The instance in a `.json` or `.npz` file, or a built-in one, whose random parts `seed` fixes."""
     name, _, options = str(source).partition(":")
     if isinstance(source, str) and name in BUILT_IN:
         defaults = default_options(name)

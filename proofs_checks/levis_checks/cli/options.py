@@ -1,0 +1,61 @@
+"""The options that `levis run` and `levis audit` share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from levis_checks.request import Request
+
+INSTANCE_HELP = "A .json or .npz file, or a built-in name with options, such as two-state:d=8,cost=0.1."
+
+
+def _parameter(text: str, default: str) -> Any:
+    return Option(help=text, show_default=default, rich_help_panel="The learner's parameters")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    episodes: Annotated[int, Option(help="K.")] = 2000
+    seed: Annotated[int, Option(help="Fixes the run, and a built-in instance's random parts.")] = 0
+    max_steps: Annotated[
+        int | None, Option(help="Stop unfinished here.", show_default="1000 an episode, at least a million")
+    ] = None
+    algorithm: Annotated[
+        str, Option(help="levis++, random, optimal, or our reconstructions levis and levis+.")
+    ] = "levis++"
+    engine: Annotated[str, Option(help="reference, or fast, which needs the fast extra.")] = "reference"
+    value_bound: Annotated[float | None, _parameter("B. A perturbation adds T*·ρ to it.", "max(1, B*)")] = (
+        None
+    )
+    regularization: Annotated[float | None, _parameter("λ.", "1/B²")] = None
+    failure_probability: Annotated[float | None, _parameter("δ, at most 1/e.", "0.01")] = None
+    levels: Annotated[int | None, _parameter("L.", "⌈log₂(5B/c_min)⌉")] = None
+    theta_bound: Annotated[float | None, _parameter("S_θ.", "‖θ*‖")] = None
+    feature_bound: Annotated[float | None, _parameter("L_φ.", "from the features")] = None
+    perturbation: Annotated[float | None, _parameter("ρ.", "0, or 1/(T*·K) if a cost is 0")] = None
+
+    def request(self, instance: str, radius: str) -> "Request":
+        from levis_checks.request import Request
+
+        given = asdict(self)
+        run = {name: given.pop(name) for name in ("episodes", "seed", "max_steps", "algorithm", "engine")}
+        return Request(source=instance, radius=radius, parameters=given, **run)
+
+
+def with_run_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show typer the fields of `RunOptions` in place of the command's first parameter."""
+    shared = inspect.signature(RunOptions).parameters
+    parameters = [*list(inspect.signature(command).parameters.values())[1:], *shared.values()]
+
+    @functools.wraps(command)
+    def wrapper(**given: Any) -> None:
+        command(RunOptions(**{name: given.pop(name) for name in shared}), **given)
+
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return wrapper

@@ -1,0 +1,110 @@
+"""What every command shares: exit codes, the two output streams, and the progress bar."""
+
+import signal
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+from typing import Annotated, Any
+
+import msgspec
+import typer
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")]
+SECONDS_BETWEEN_UPDATES = 0.1
+
+
+class ExitCode(IntEnum):
+    FINE = 0
+    WRONG = 1
+    BAD_INPUT = 2
+    INCONCLUSIVE = 3
+
+
+def console(*, stderr: bool = False) -> Console:
+    """Markup is off, so text from a file stays text. Piped output is not squeezed into 80 columns."""
+    wide = None if (sys.stderr if stderr else sys.stdout).isatty() else 160
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=wide)
+
+
+def printable(text: str) -> str:
+    """`text` with control characters spelled out, so that a file cannot steer the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def say(text: str = "", *, style: str | None = None, stderr: bool = False) -> None:
+    console(stderr=stderr).print(printable(text), style=style, soft_wrap=True)
+
+
+def table(*columns: str, right: tuple[str, ...] = ()) -> Table:
+    result = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for column in columns:
+        result.add_column(column, justify="right" if column in right else "left", overflow="fold")
+    return result
+
+
+def print_json(value: Any) -> None:
+    """One line of JSON. NaN and infinities become null."""
+    typer.echo(msgspec.json.encode(value))
+
+
+def explain(error: Exception) -> ExitCode | None:
+    """Print the message of an error that the package expects, and give its exit code."""
+    from levis.errors import InputError, UncertifiedError
+
+    if isinstance(error, InputError | OSError):
+        say(f"levis: {error}", stderr=True)
+        return ExitCode.BAD_INPUT
+    if not isinstance(error, UncertifiedError):
+        return None
+    say(f"levis: inconclusive: {error}", stderr=True)
+    if error.problem:
+        with tempfile.NamedTemporaryFile(prefix="levis-problem-", suffix=".jsonl", delete=False) as file:
+            file.write(msgspec.json.encode(error.problem) + b"\n")
+        say(f"For an exact answer to that problem: levis minimize {file.name}", stderr=True)
+    return ExitCode.INCONCLUSIVE
+
+
+class Interruption:
+    """While entered, a first Ctrl-C sets `requested`, so a run can stop between steps. A second aborts."""
+
+    requested = False
+
+    def __enter__(self) -> "Interruption":
+        self._previous = signal.signal(signal.SIGINT, self._note)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        signal.signal(signal.SIGINT, self._previous)
+
+    def _note(self, *_: object) -> None:
+        self.requested = True
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@contextmanager
+def progress_bar(
+    label: str, total: int | None, interruption: Interruption | None = None, unit: str = "steps"
+) -> Iterator[Callable[[int, int], bool]]:
+    """A `proceed` function that draws a bar on a terminal's standard error, and says no after Ctrl-C."""
+    columns = TextColumn(label, markup=False), BarColumn(), TextColumn(f"{{task.fields[count]:,}} {unit}")
+    shown = sys.stderr.isatty()
+    with Progress(
+        *columns, TimeElapsedColumn(), console=console(stderr=True), transient=True, disable=not shown
+    ) as bar:
+        task, due = bar.add_task(label, total=total, count=0), 0.0
+
+        def proceed(done: int, count: int) -> bool:
+            nonlocal due
+            if shown and time.monotonic() >= due:
+                bar.update(task, completed=done, count=count)
+                due = time.monotonic() + SECONDS_BETWEEN_UPDATES
+            return not (interruption and interruption.requested)
+
+        yield proceed

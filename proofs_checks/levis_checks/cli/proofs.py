@@ -1,0 +1,5 @@
+"""`levis prove` and `levis errata`."""
+
+import typer
+
+app = typer.Typer()

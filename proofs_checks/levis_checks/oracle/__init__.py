@@ -1,0 +1,1 @@
+"""Ground truth for other implementations: replay of their traces, and proved inner minima."""

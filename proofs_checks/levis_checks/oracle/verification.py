@@ -1,0 +1,121 @@
+"""`verify`: replay a trace, and check the paper's claims on it."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from levis.errors import InputError, UncertifiedError
+from levis.experiment import Experiment
+from levis.formats.text import CutOffError, located, open_bytes, parse_lines
+from levis.formats.trace import PlanRecord, StepRecord, event_from_json, header_from_json
+from levis.optimal import solve
+from levis.parameters import require_value_bound
+from levis.simulation import Proceed
+from levis.tolerances import VALUE_BOUND_SLACK
+from levis_checks.judging.auditor import Auditor
+from levis_checks.judging.verdicts import ClaimResult
+from levis_checks.oracle.divergence import Divergence, DivergenceError
+from levis_checks.oracle.replay import Replay
+from levis_checks.tolerances import CLAIM_SLACK, LARGEST_WIDENING, ROUNDED_INSTANCE_FACTOR, Tolerances
+
+Lines = Iterator[tuple[int, Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verification:
+    """What the replay of a trace found."""
+
+    verdict: Literal["conforms", "diverges", "inconclusive"]
+    divergence: Divergence | None
+    reason: str | None  # why it is inconclusive
+    steps: int  # replayed
+    plans: int
+    not_checked: list[str]
+    tolerances: Tolerances  # as used
+    claims: list[ClaimResult]  # on the part that was replayed
+
+
+def verify(
+    trace: str | os.PathLike[str],
+    *,
+    tolerances: Tolerances | None = None,
+    relaxed: bool = False,
+    proceed: Proceed | None = None,
+) -> Verification:
+    """Replay the trace file. Raises `InputError`, with the line's number, if it is malformed.
+
+    `relaxed` is for planners that are not value iteration. `proceed` is told the plans and steps so far.
+    """
+    with located(trace), open_bytes(Path(trace)) as file:
+        return verify_lines(parse_lines(file), tolerances or Tolerances(), relaxed=relaxed, proceed=proceed)
+
+
+def verify_lines(
+    lines: Lines, tolerances: Tolerances, *, relaxed: bool = False, proceed: Proceed | None = None
+) -> Verification:
+    """Replay numbered JSON values."""
+    number, header = next(lines, (0, None))
+    if not number:
+        raise InputError("the file is empty")
+    with located(f"line {number}"):
+        experiment = header_from_json(header)
+        tolerances = _allowing_for_rounding(tolerances, experiment)
+        max_value = solve(experiment.instance, experiment.parameters.perturbation).max_value
+        slack = max(CLAIM_SLACK, tolerances.numbers, tolerances.q)
+        require_value_bound(experiment.parameters.value_bound, max_value, max(slack, VALUE_BOUND_SLACK))
+    del header
+    auditor = Auditor(experiment, relaxed=relaxed, slack=slack)
+    replay = Replay(experiment, tolerances, auditor, relaxed=relaxed)
+    divergence, reason = None, None
+    try:
+        reason = _feed(replay, lines, proceed)
+    except DivergenceError as error:
+        divergence = error.divergence
+    except CutOffError as error:
+        reason = f"the trace is cut off: {error}"
+    except UncertifiedError as error:
+        reason = f"the reference has no certified answer at step {replay.agent.t}: {error}"
+    return Verification(
+        verdict="diverges" if divergence else "inconclusive" if reason else "conforms",
+        divergence=divergence,
+        reason=reason,
+        steps=replay.agent.t,
+        plans=replay.plans,
+        not_checked=[text.format(count) for text, count in replay.unchecked.items()],
+        tolerances=tolerances,
+        claims=auditor.results(),
+    )
+
+
+def _feed(replay: Replay, lines: Lines, proceed: Proceed | None) -> str | None:
+    """Replay to the end line, or say why not."""
+    for number, value in lines:
+        try:
+            record = event_from_json(value)
+            if isinstance(record, StepRecord):
+                replay.step(record)
+            elif isinstance(record, PlanRecord):
+                replay.plan(record)
+            else:
+                replay.end(record)
+                break
+        except InputError as error:
+            raise InputError(f"line {number}: {error}") from None
+        except DivergenceError as error:
+            error.divergence = replace(error.divergence, line=number)
+            raise
+        if proceed and not proceed(replay.plans, replay.agent.t):
+            return "the replay was interrupted"
+    else:
+        return "the trace is cut off: it has no end line"
+    for number, _ in lines:
+        raise InputError(f"line {number}: nothing may follow the end line")
+    return None
+
+
+def _allowing_for_rounding(tolerances: Tolerances, experiment: Experiment) -> Tolerances:
+    instance = experiment.instance
+    least = min(ROUNDED_INSTANCE_FACTOR * solve(instance).max_steps * instance.rounding, LARGEST_WIDENING)
+    return replace(tolerances, numbers=max(tolerances.numbers, least), q=max(tolerances.q, least))
