@@ -3,6 +3,9 @@
 from dataclasses import astuple, dataclass, fields
 from typing import Self
 
+import numpy as np
+
+from levis.arrays import Floats
 from levis.validation import require_range
 
 CLAIM_SLACK = 2e-9
@@ -41,6 +44,10 @@ class Tolerances:
     def __post_init__(self) -> None:
         for field, value in zip(fields(self), astuple(self), strict=True):
             require_range(f"tolerance for {field.name}", value, 0, 1)
+
+    def widening(self, grams: Floats) -> float:
+        """How much further the condition of `grams` lets roundoff move a right answer."""
+        return min(self.roundoff * float(np.linalg.cond(grams).max()), LARGEST_WIDENING)
 
     @classmethod
     def float32(cls) -> Self:

@@ -12,7 +12,7 @@ from levis import regression
 from levis.arrays import Floats
 from levis.confidence.minimize import Minimizer
 from levis.confidence.polytope import plannable_polytope
-from levis.confidence.region import Ellipsoid, Region, intersect
+from levis.confidence.region import Ellipsoid, intersect
 from levis.confidence.reuse import FaceReuse
 from levis.devi import devi
 from levis.events import Listener, Plan, Step, ignore
@@ -59,7 +59,7 @@ class LevisPlusPlus:
         """Lines 6 to 20. The end of an episode changes nothing."""
         self.learn(state, action, next_state)
         if self.determinant_growth() >= math.log(2) or self.time_has_doubled():  # line 10
-            region = self.region(self.radius)  # line 16
+            region = intersect(self.polytope, self.ellipsoid())
             self.adopt(devi(self.t, self.task, region, self.minimizer, self.listener))  # line 17
 
     def learn(self, state: int, action: int, next_state: int) -> Step:
@@ -99,9 +99,9 @@ class LevisPlusPlus:
     def time_has_doubled(self) -> bool:
         return self.t >= 2 * self.plan_time
 
-    def region(self, radius: float) -> Region | None:
-        """Line 16: the level 0 ellipsoid, cut by 𝓑."""
-        return intersect(self.polytope, Ellipsoid(self.current.estimates[0], self.current.grams[0], radius))
+    def ellipsoid(self) -> Ellipsoid:
+        """Line 16: only level 0 plans."""
+        return Ellipsoid(self.current.estimates[0], self.current.grams[0], self.radius)
 
     def adopt(self, q_values: Floats) -> None:
         """Put a plan in force."""

@@ -1,53 +1,69 @@
 """Whether a trace's Q is one that DEVI may return, or, in relaxed mode, one that the proofs can use."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
-from levis.agent import LevisPlusPlus
 from levis.arrays import Floats
+from levis.confidence.minimize import Minimizer
+from levis.confidence.polytope import Polytope
+from levis.confidence.region import Ellipsoid, intersect
 from levis.devi import backup, sweeps
 from levis.errors import UncertifiedError
 from levis.events import Listener, ignore
-from levis.model import Instance
-from levis.optimal import solve
+from levis.model import Task
 from levis_checks.oracle.comparing import are_close, require_close
 
 
-def require_devi(agent: LevisPlusPlus, found: Floats, allowed: float, radius_tolerance: float) -> None:
+@dataclass(frozen=True, eq=False)
+class Planning:
+    """The arguments of one call to DEVI."""
+
+    t: int
+    task: Task
+    polytope: Polytope
+    ellipsoid: Ellipsoid
+    minimizer: Minimizer
+    listener: Listener = ignore
+
+    def stretched(self, factor: float) -> "Planning":
+        ellipsoid = replace(self.ellipsoid, radius=factor * self.ellipsoid.radius)
+        return replace(self, ellipsoid=ellipsoid, listener=ignore)
+
+
+def require_devi(planning: Planning, found: Floats, allowed: float, radius_tolerance: float) -> None:
     """Diverge unless `found` is DEVI's output, for some outcome of each decision that rounding could tip."""
-    expected: Floats | None = None
-    undecided: UncertifiedError | None = None
+    outputs: list[Floats] = []
+    undecided: list[UncertifiedError] = []
     # An ellipsoid that barely meets 𝓑 may be found empty, and its Q is very sensitive to the radius.
-    for factor, listener in (
-        (1.0, agent.listener),
-        (1 + radius_tolerance, ignore),
-        (1 - radius_tolerance, ignore),
+    for variant in (
+        planning,
+        planning.stretched(1 + radius_tolerance),
+        planning.stretched(1 - radius_tolerance),
     ):
         try:
-            output, accepted = _replan(agent, factor * agent.radius, found, allowed, listener)
+            output, accepted = _replan(variant, found, allowed)
         except UncertifiedError as error:
-            undecided = undecided or error
+            undecided.append(error)
             continue
         if accepted:
             return
-        expected = output if expected is None else expected
+        outputs.append(output)
     if undecided:
-        raise undecided
-    if expected is not None:
-        require_close(agent.t, "q", expected, found, allowed)
+        raise undecided[0]
+    require_close(planning.t, "q", outputs[0], found, allowed)
 
 
-def _replan(
-    agent: LevisPlusPlus, radius: float, found: Floats, allowed: float, listener: Listener
-) -> tuple[Floats, bool]:
+def _replan(planning: Planning, found: Floats, allowed: float) -> tuple[Floats, bool]:
     """DEVI's output, and whether `found` is any iterate at which it could have stopped."""
-    region, epsilon = agent.region(radius), 1 / agent.t
+    region, epsilon = intersect(planning.polytope, planning.ellipsoid), 1 / planning.t
     if region is None:
         return np.zeros_like(found), are_close(np.zeros_like(found), found, allowed)
     doubt, output, accepted = min(allowed, epsilon / 2), None, False
-    iterates = sweeps(agent.t, agent.task, region, agent.minimizer)
+    iterates = sweeps(planning.t, planning.task, region, planning.minimizer)
     while True:
         sweep = next(iterates)
-        listener(sweep)
+        planning.listener(sweep)
         accepted = accepted or (
             sweep.movement < epsilon + doubt and are_close(sweep.q_values, found, allowed)
         )
@@ -57,22 +73,21 @@ def _replan(
             return output, accepted
 
 
-def require_usable(agent: LevisPlusPlus, instance: Instance, found: Floats, allowed: float) -> bool:
-    """Diverge unless Q ≥ 0, its Bellman residual is under ε, and it is optimistic while θ* is contained.
+def require_usable(planning: Planning, theta: Floats, optimal: Floats, found: Floats, allowed: float) -> bool:
+    """Diverge unless Q ≥ 0, its Bellman residual is under ε, and Q ≤ Q* while θ* is contained.
 
     Returns False if the region is empty: G has failed then, and the proofs ask nothing more.
     """
-    t, goal_state = agent.t, instance.goal_state
+    t, ellipsoid = planning.t, planning.ellipsoid
     signed = np.where(np.isfinite(found), np.maximum(found, 0.0), 0.0)
-    signed[goal_state] = 0.0
+    signed[planning.task.goal_state] = 0.0
     require_close(t, "q", signed, found, allowed)
-    region = agent.region(agent.radius)
+    region = intersect(planning.polytope, ellipsoid)
     if region is None:
         return False
-    backed_up, _ = backup(t, agent.task, region, agent.minimizer, signed.min(axis=1))
+    backed_up, _ = backup(t, planning.task, region, planning.minimizer, signed.min(axis=1))
     require_close(t, "q", backed_up, found, 1 / t + allowed)
-    miss = agent.current.estimates[0] - instance.theta
-    if miss @ agent.current.grams[0] @ miss <= agent.radius**2:
-        optimal = solve(instance, agent.parameters.perturbation).q_values
+    miss = ellipsoid.center - theta
+    if miss @ ellipsoid.gram @ miss <= ellipsoid.radius**2:
         require_close(t, "q", np.minimum(found, optimal), found, allowed)
     return True

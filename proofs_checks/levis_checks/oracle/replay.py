@@ -15,12 +15,13 @@ from levis.arrays import frozen
 from levis.events import Listener, Step
 from levis.experiment import Experiment
 from levis.formats.trace import EndRecord, PlanRecord, StepRecord
+from levis.optimal import solve
 from levis.tolerances import ACTION_TIE
 from levis_checks.oracle.comparing import are_close, as_shaped, require_close
 from levis_checks.oracle.divergence import DivergenceError
-from levis_checks.oracle.plans import require_devi, require_usable
+from levis_checks.oracle.plans import Planning, require_devi, require_usable
 from levis_checks.tight import schedule_for
-from levis_checks.tolerances import LARGEST_WIDENING, Tolerances
+from levis_checks.tolerances import Tolerances
 
 
 class Replay:
@@ -42,6 +43,7 @@ class Replay:
         )
         self.state, self.plans = self.instance.initial_state, 0
         self.unchecked: Counter[str] = Counter()
+        self._optimal = solve(self.instance, experiment.parameters.perturbation).q_values
         self._theta_size = float(np.abs(self.instance.theta).max())
 
     def step(self, record: StepRecord) -> None:
@@ -61,7 +63,7 @@ class Replay:
             raise DivergenceError(t, "t", t, record.t)
         if not isinstance(agent, LevisPlusPlus) or not self._may_plan(agent):
             raise DivergenceError(t, "plan", "no plan, since nothing has doubled", "a plan")
-        widening = self._widening(agent)
+        widening = self.tolerances.widening(agent.current.grams)
         numbers, allowed = (
             self.tolerances.numbers + widening,
             (self.tolerances.q + widening) * self.value_bound,
@@ -73,9 +75,10 @@ class Replay:
                 t, "radius", np.array(agent.radius), np.array(record.radius), numbers * agent.radius
             )
         q_values = frozen(as_shaped("q", record.q, self.instance.costs.shape))
+        planning = Planning(t, agent.task, agent.polytope, agent.ellipsoid(), agent.minimizer, agent.listener)
         if not self.relaxed:
-            require_devi(agent, q_values, allowed, numbers)
-        elif require_usable(agent, self.instance, q_values, allowed):
+            require_devi(planning, q_values, allowed, numbers)
+        elif require_usable(planning, self.instance.theta, self._optimal, q_values, allowed):
             self.unchecked[
                 "that the Q of {} plans is DEVI's: relaxed mode asks for a small residual and optimism"
             ] += 1
@@ -116,16 +119,11 @@ class Replay:
                 continue
             found, allowed = as_shaped(field, given, expected.shape), self.tolerances.numbers * sizes
             if not are_close(expected, found, allowed):  # condition numbers are costly, so they come second
-                widening = self._widening(agent)
+                widening = self.tolerances.widening(agent.current.grams)
                 require_close(step.t, field, expected, found, allowed + widening * np.maximum(sizes, 1.0))
 
-    def _widening(self, agent: LevisPlusPlus) -> float:
-        """How far the Gram matrices' condition lets roundoff move a right answer."""
-        condition = float(np.linalg.cond(agent.current.grams).max())
-        return min(self.tolerances.roundoff * condition, LARGEST_WIDENING)
-
     def _doubt(self, agent: LevisPlusPlus) -> float:
-        return self.tolerances.numbers + self._widening(agent)
+        return self.tolerances.numbers + self.tolerances.widening(agent.current.grams)
 
     def _may_plan(self, agent: LevisPlusPlus) -> bool:
         due = agent.time_has_doubled() or agent.determinant_growth() >= math.log(2) - self._doubt(agent)

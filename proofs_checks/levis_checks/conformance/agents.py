@@ -1,0 +1,79 @@
+"""Whole runs of an agent that reports what it computes."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Protocol
+
+import msgspec
+import numpy as np
+
+from levis.agent import LevisPlusPlus
+from levis.events import Event
+from levis.experiment import Experiment
+from levis.formats.trace import header_to_json, records_of
+from levis.model import Task
+from levis.parameters import Parameters
+from levis.simulation import ModelEnvironment, generators
+
+REPORTED = ("weights", "estimates", "radius", "q")
+
+
+class ReportingAgent(Protocol):
+    def act(self, state: int) -> int: ...
+
+    def observe(self, state: int, action: int, next_state: int) -> Mapping[str, Any]:
+        """`weights` and `estimates`, which are optional, and after a plan `q` and optionally `radius`."""
+
+
+MakeAgent = Callable[[Task, Parameters], ReportingAgent]
+
+
+class ReferenceAgent:
+    """The reference, in the kit's interface."""
+
+    def __init__(self, task: Task, parameters: Parameters, seed: int = 0) -> None:
+        self._events: list[Event] = []
+        self.learner = LevisPlusPlus(task, parameters, generators(seed)[1], listener=self._events.append)
+
+    def act(self, state: int) -> int:
+        return self.learner.act(state)
+
+    def observe(self, state: int, action: int, next_state: int) -> Mapping[str, Any]:
+        self._events.clear()
+        self.learner.observe(state, action, next_state)
+        records = (msgspec.to_builtins(record) for event in self._events for record in records_of(event))
+        return {key: value for record in records for key, value in record.items() if key in REPORTED}
+
+
+def lines_of(t: int, transition: Sequence[int], report: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """The trace's lines for one step."""
+    given = {key: np.asarray(report[key]).tolist() for key in REPORTED if report.get(key) is not None}
+    plan = {key: given.pop(key) for key in ("radius", "q") if key in given}
+    yield (
+        {"event": "step", "t": t}
+        | dict(zip(("state", "action", "next_state"), transition, strict=True))
+        | given
+    )
+    if "q" in plan:
+        yield {"event": "plan", "t": t} | plan
+
+
+def play_trace(
+    make_agent: MakeAgent, experiment: Experiment, steps: int, seed: int
+) -> Iterator[dict[str, Any]]:
+    """The lines of the trace that an agent makes in `steps` steps."""
+    instance = experiment.instance
+    agent, environment = (
+        make_agent(instance.task, experiment.parameters),
+        ModelEnvironment(instance, generators(seed)[0]),
+    )
+    yield header_to_json(experiment)
+    state = environment.reset()
+    for t in range(1, steps + 1):
+        action = int(agent.act(state))
+        if not 0 <= action < instance.costs.shape[1]:  # the replay names it, and nothing can follow
+            yield from lines_of(t, (state, action, state), {})
+            return
+        next_state = environment.step(action)
+        yield from lines_of(t, (state, action, next_state), agent.observe(state, action, next_state))
+        state = environment.reset() if next_state == instance.goal_state else next_state
+    yield {"event": "end", "steps": steps}

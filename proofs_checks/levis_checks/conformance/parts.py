@@ -1,0 +1,118 @@
+"""The parts of LEVIS++ as plain functions of arrays, with the reference's version of each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from levis import regression
+from levis.arrays import Floats
+from levis.confidence.polytope import make_polytope
+from levis.confidence.region import Ellipsoid, intersect
+from levis.confidence.reuse import FaceReuse
+from levis.devi import devi
+from levis.home import home
+from levis.model import Task
+from levis.parameters import Parameters
+from levis.radius import paper_radius
+from levis_checks.oracle.divergence import DivergenceError
+from levis_checks.oracle.plans import Planning, require_devi
+from levis_checks.tolerances import Tolerances
+
+Inputs = dict[str, Any]  # keyword arguments
+
+
+def as_arguments(inputs: Inputs) -> Inputs:
+    """Inputs are stored as JSON, and passed with fresh arrays for their lists."""
+    return {
+        name: np.array(value, dtype=float) if isinstance(value, list) else value
+        for name, value in inputs.items()
+    }
+
+
+def as_json(**arguments: Any) -> Inputs:
+    return {
+        name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in arguments.items()
+    }
+
+
+def radius_part(*, t: int, dimension: int, **given: float) -> float:
+    return paper_radius(t, dimension, Parameters(value_bound=1.0, levels=1, **given))
+
+
+def home_part(
+    *, t: int, features: Floats, estimates: Floats, grams: Floats, planned_grams: Floats, radius: float
+) -> Floats:
+    current = regression.fit(grams, (grams @ estimates[:, :, None])[:, :, 0])
+    return home(t, features, current, regression.fit(planned_grams, np.zeros_like(estimates)), radius).weights
+
+
+def regression_part(*, regularization: float, features: Floats, targets: Floats, weights: Floats) -> Floats:
+    fitted = regression.start(features.shape[1], features.shape[2], regularization)
+    for step in zip(features, targets, weights, strict=True):
+        fitted = regression.update(fitted, *step)
+    return fitted.estimates
+
+
+def minimum_part(*, features: Floats, goal_state: int, objectives: Floats, **ellipsoid: Any) -> Floats | None:
+    region = intersect(make_polytope(features, goal_state), Ellipsoid(**ellipsoid))
+    return None if region is None else FaceReuse()(region, objectives).values
+
+
+def devi_part(*, t: int, features: Floats, costs: Floats, goal_state: int, **ellipsoid: Any) -> Floats:
+    region = intersect(make_polytope(features, goal_state), Ellipsoid(**ellipsoid))
+    return devi(t, Task(features, costs, goal_state), region, FaceReuse())
+
+
+def _radius_allowance(given: Inputs, expected: Floats, tolerances: Tolerances) -> Floats | float:
+    return tolerances.numbers * expected
+
+
+def _home_allowance(given: Inputs, expected: Floats, tolerances: Tolerances) -> Floats | float:
+    widening = tolerances.widening(np.concatenate([given["grams"], given["planned_grams"]]))
+    return np.asarray(tolerances.numbers * expected + widening * np.maximum(expected, 1.0))
+
+
+def _regression_allowance(given: Inputs, expected: Floats, tolerances: Tolerances) -> Floats | float:
+    grams = np.einsum("nli,nlj,nl->lij", given["features"], given["features"], 1 / given["weights"])
+    grams += given["regularization"] * np.eye(expected.shape[1])
+    return (tolerances.numbers + tolerances.widening(grams)) * max(1.0, float(np.abs(expected).max()))
+
+
+def _minimum_allowance(given: Inputs, expected: Floats, tolerances: Tolerances) -> Floats | float:
+    return np.asarray(tolerances.q * np.linalg.norm(given["objectives"], axis=1))
+
+
+def _devi_allowance(given: Inputs, expected: Floats, tolerances: Tolerances) -> float:
+    return tolerances.q * max(1.0, float(expected.max()))
+
+
+def _could_be_devi(given: Inputs, found: Floats, tolerances: Tolerances) -> bool:
+    """As in a replay, the stop may fall either way when a sweep moves V by almost exactly ε."""
+    task = Task(given["features"], given["costs"], given["goal_state"])
+    ellipsoid = Ellipsoid(given["center"], given["gram"], given["radius"])
+    planning = Planning(
+        given["t"], task, make_polytope(task.features, task.goal_state), ellipsoid, FaceReuse()
+    )
+    try:
+        require_devi(planning, found, _devi_allowance(given, found, tolerances), tolerances.numbers)
+    except DivergenceError:
+        return False
+    return True
+
+
+@dataclass(frozen=True)
+class Part:
+    reference: Callable[..., Floats | float | None]
+    allowance: Callable[[Inputs, Floats, Tolerances], Floats | float]  # the absolute error to accept
+    also_right: Callable[[Inputs, Floats, Tolerances], bool] = lambda *_: False
+
+
+PARTS = {
+    "radius": Part(radius_part, _radius_allowance),
+    "home": Part(home_part, _home_allowance),
+    "regression": Part(regression_part, _regression_allowance),
+    "minimum": Part(minimum_part, _minimum_allowance),
+    "devi": Part(devi_part, _devi_allowance, _could_be_devi),
+}

@@ -1,0 +1,1 @@
+"""Planted faults, which measure what each layer of checking can catch."""

@@ -1,0 +1,83 @@
+"""Which layer catches which fault. Every layer sees the same short runs, those of the run vectors."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import msgspec
+
+from levis.errors import UncertifiedError
+from levis.events import Event
+from levis.formats.trace import header_to_json, records_of
+from levis_checks.conformance.agents import ReferenceAgent
+from levis_checks.conformance.catalogue import RUN_VECTORS
+from levis_checks.conformance.checking import wrong_on_vector
+from levis_checks.conformance.parts import PARTS
+from levis_checks.conformance.vectors import vector_files
+from levis_checks.engines import play
+from levis_checks.faults.planting import Fault, planted
+from levis_checks.judging.auditor import Auditor
+from levis_checks.oracle.verification import verify_lines
+from levis_checks.request import Request
+from levis_checks.tolerances import Tolerances
+
+
+@dataclass(frozen=True)
+class Catches:
+    """What first caught a fault in each layer, or None."""
+
+    id: str
+    mistake: str
+    claims_at_paper_radius: str | None
+    claims_at_tight_radius: str | None
+    vectors: str | None
+    replay: str | None
+
+
+def catches(fault: Fault) -> Catches:
+    paper, tight = (by_claims(fault, radius) for radius in ("paper", "tight"))
+    return Catches(
+        fault.id, fault.mistake, paper, tight, next(iter(by_vectors(fault)), None), by_replay(fault)
+    )
+
+
+def by_claims(fault: Fault, radius: str) -> str | None:
+    """A claim that is violated. A failed premise is no catch, since it can happen to a right program."""
+    for scenario in RUN_VECTORS.values():
+        request = scenario.request(radius)
+        auditor = Auditor(request.experiment)
+        for event in _faulty_run(fault, request):
+            auditor(event)
+        for claim in auditor.results():
+            if claim.verdict == "violated":
+                return claim.id
+    return None
+
+
+def by_vectors(fault: Fault) -> list[str]:
+    """Those of the fault's own vectors that the faulty reference fails."""
+    named = [(p, v) for p, file in vector_files().items() for v in file.vectors if v.id in fault.vectors]
+    with planted(fault):
+        return [
+            v.id
+            for p, v in named
+            if wrong_on_vector(p, ReferenceAgent if p == "run" else PARTS[p].reference, v)
+        ]
+
+
+def by_replay(fault: Fault) -> str | None:
+    """Where the replay of a faulty run diverges."""
+    for name, scenario in sorted(RUN_VECTORS.items(), key=lambda item: item[0] not in fault.vectors):
+        request = scenario.request()
+        records = [record for event in _faulty_run(fault, request) for record in records_of(event)]
+        lines = [header_to_json(request.experiment), *msgspec.to_builtins(records)]
+        if found := verify_lines(enumerate(lines, 1), Tolerances()).divergence:
+            return f"{found.field} at step {found.t} of {name}"
+    return None
+
+
+def _faulty_run(fault: Fault, request: Request) -> list[Event]:
+    """The events up to the end, or up to a crash, which is not counted as a catch."""
+    events: list[Event] = []
+    with planted(fault), suppress(UncertifiedError):
+        play(request, events.append)
+    return events
