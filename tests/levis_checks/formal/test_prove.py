@@ -43,6 +43,11 @@ def test_each_proof_has_its_own_id_and_supports_a_known_result():
     assert all(each.statement and each.supports and set(each.supports) <= known for each in PROOFS)
 
 
+def test_the_manual_lists_every_proof(pytestconfig):
+    manual = (pytestconfig.rootpath / "docs" / "proofs.md").read_text(encoding="utf-8")
+    assert [each.id for each in PROOFS if f"`{each.id}`" not in manual] == []
+
+
 def test_a_false_statement_is_refuted_by_a_real_counterexample():
     result = prover.prove(printed_squaring)
     a, b = map(Fraction, result.witness.values())
