@@ -35,3 +35,12 @@ VALUE_BOUND_SLACK = 1e-9
 
 WARM_START_GAIN = 1e-9
 """Float policy iteration ignores smaller relative gains. The rational iteration that follows does not."""
+
+TIGHT_MARGIN = 1.001
+"""The tight radius is this many times the largest error seen, so that roundoff cannot break containment."""
+
+NEGLIGIBLE_POWER = 1e-40
+"""The fast engine reads a power of U under this, times min(1, √λ), as 0.
+
+It would change no weight or estimate by a last digit, and its products would be subnormal, which is slow.
+"""

@@ -1,28 +1,24 @@
-"""Plays a request, plainly or with the claims watching."""
-
-from dataclasses import dataclass
+"""Plays a request on either engine, plainly or with the claims watching."""
 
 from levis.algorithms import run
+from levis.errors import require_extra
 from levis.events import Listener, ignore
 from levis.simulation import Outcome, Proceed
+from levis_checks.engines.watched import Watched
 from levis_checks.judging.auditor import Auditor
-from levis_checks.judging.verdicts import ClaimResult
 from levis_checks.request import Request
 from levis_checks.tight import schedule_for
 
-
-@dataclass(frozen=True, kw_only=True)
-class Watched:
-    """A run, and what the claims made of it."""
-
-    outcome: Outcome
-    claims: list[ClaimResult]
-    worst_gap: float | None
-    regret_curve: list[tuple[int, float]]
+__all__ = ["Watched", "play", "watch"]
 
 
 def play(request: Request, listener: Listener = ignore, proceed: Proceed | None = None) -> Outcome:
     """Make the run."""
+    if request.engine == "fast":
+        require_extra("fast", "numba")
+        from levis_checks.engines.fast import play_fast
+
+        return play_fast(request, listener, proceed)
     experiment = request.experiment
     return run(
         experiment.instance,
@@ -39,6 +35,11 @@ def play(request: Request, listener: Listener = ignore, proceed: Proceed | None 
 
 def watch(request: Request, proceed: Proceed | None = None, *, raise_on_violation: bool = False) -> Watched:
     """Make the run and check the claims on it."""
+    if request.engine == "fast":
+        require_extra("fast", "numba")
+        from levis_checks.engines.fast import watch_fast
+
+        return watch_fast(request, proceed, raise_on_violation=raise_on_violation)
     auditor = Auditor(request.experiment, raise_on_violation=raise_on_violation)
     outcome = play(request, auditor, proceed)
     claims = auditor.results()

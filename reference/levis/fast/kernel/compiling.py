@@ -1,0 +1,56 @@
+"""The decorators that compile the kernel and cache the result."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import register_jitable
+
+from levis import tolerances
+from levis.confidence import certificate
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Records = Any  # a structured array, or one record of it: the kernel's mutable scalars
+
+
+def fingerprint(sources: list[Path]) -> str:
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:12]
+
+
+SOURCES = [*sorted(Path(__file__).parent.glob("*.py")), Path(certificate.__file__), Path(tolerances.__file__)]
+FINGERPRINT = fingerprint(SOURCES)
+
+
+def _compile(function: Function, **options: bool) -> Function:
+    # numba notices an edit only to a function's own file. It names the cache after the function, so a
+    # name that covers every source makes any edit a miss.
+    function.__qualname__ += f"_{FINGERPRINT}"
+    return cast(Function, numba.njit(cache=True, error_model="numpy", **options)(function))
+
+
+def allocating(function: Function) -> Function:
+    """Compile a function that makes new arrays."""
+    return _compile(function, _nrt=True)
+
+
+def compiled(function: Function) -> Function:
+    """Compile a function that makes no arrays. It counts no references, which would cost more than a step."""
+    return _compile(function, _nrt=False)
+
+
+def inlined(function: Function) -> Function:
+    """As `compiled`, for a function that is called at every step or for every objective."""
+    return _compile(function, _nrt=False, forceinline=True)
+
+
+for _function in (
+    certificate.row_allowances,
+    certificate.are_feasible,
+    certificate.lower_bounds,
+    certificate.gap_allowance,
+    certificate.certify,
+    certificate.proves_empty,
+):
+    register_jitable(_function)

@@ -1,0 +1,58 @@
+"""The radii of many steps at once. They depend only on t, so they stay out of the loop."""
+
+import math
+
+import numpy as np
+
+from levis.arrays import Floats
+from levis.parameters import Parameters
+
+
+def radii(algorithm: str, times: Floats, dimension: int, parameters: Parameters) -> Floats:
+    """A row for each t: β_t, and for `levis+` also the two radii of its error term."""
+    if algorithm == "levis++":
+        return _paper(times, dimension, parameters)[:, None].copy()
+    if algorithm == "levis":
+        return _hoeffding(times, dimension, parameters)[:, None].copy()
+    if algorithm == "levis+":
+        root, square = math.sqrt(dimension), parameters.value_bound**2
+        sizes = (1.0, root), (root, root), (square, square)
+        return np.column_stack([_bernstein(times, dimension, parameters, *size) for size in sizes])
+    return np.zeros((len(times), 1))
+
+
+def _paper(t: Floats, dimension: int, parameters: Parameters) -> Floats:
+    """(5.1)."""
+    squares = t * t
+    rounds = np.maximum(np.log(t / dimension), 0.0) + 2
+    confidence = np.log(128 / parameters.failure_probability * rounds * squares * squares)
+    volume = dimension * np.log1p(squares * (_spread(parameters) / dimension))
+    noise = 12 * np.sqrt(volume * confidence) + 30 * math.sqrt(dimension) * confidence
+    return np.asarray(parameters.radius_scale * noise + max(1.0, _prior(parameters)))
+
+
+def _hoeffding(t: Floats, dimension: int, parameters: Parameters) -> Floats:
+    volume = np.log1p(t * parameters.value_bound**2 * _spread(parameters))
+    noise = parameters.value_bound * np.sqrt(dimension * (_union(t, parameters) + volume))
+    return np.asarray(parameters.radius_scale * noise + _prior(parameters))
+
+
+def _bernstein(t: Floats, dimension: int, parameters: Parameters, deviation: float, size: float) -> Floats:
+    """β(σ, R)."""
+    confidence = _union(t, parameters)
+    volume = dimension * np.log1p(t * size**2 * _spread(parameters) / dimension)
+    noise = 8 * deviation * np.sqrt(volume * confidence) + 4 * size * confidence
+    return np.asarray(parameters.radius_scale * noise + _prior(parameters))
+
+
+def _union(t: Floats, parameters: Parameters) -> Floats:
+    return np.log(4 * t * t / parameters.failure_probability)
+
+
+def _spread(parameters: Parameters) -> float:
+    """M²/λ."""
+    return max(1.0, parameters.feature_bound) ** 2 / parameters.regularization
+
+
+def _prior(parameters: Parameters) -> float:
+    return math.sqrt(parameters.regularization) * parameters.theta_bound
