@@ -45,7 +45,7 @@ PART_VECTORS: dict[str, Callable[[], Inputs]] = {
     "minimum-ill-conditioned": _on(
         samples.minimum_inputs, "mixture:d=5", condition=1e12, width=30.0, miss=0.5
     ),
-    "minimum-empty": _on(samples.minimum_inputs, "two-state:d=3", condition=2.0, width=1.0, miss=4.0),
+    "minimum-empty": _on(samples.minimum_inputs, "mixture:d=1", condition=1.0, width=1.0, miss=1.001),
     "devi-first-step": _on(samples.devi_inputs, "two-state:d=3", t=1, condition=1.0, width=2.0, miss=0.5),
     "devi-many-sweeps": _on(samples.devi_inputs, "mixture", t=200, condition=10.0, width=0.3, miss=0.5),
     "devi-empty": _on(samples.devi_inputs, "two-state:d=3", t=10, condition=2.0, width=1.0, miss=4.0),

@@ -118,7 +118,9 @@ def _wrong_part(name: str, subject: Subject, inputs: Inputs, tolerances: Toleran
     part, arguments = PARTS[name], as_arguments(inputs)
     expected, found = part.reference(**arguments), subject(**as_arguments(inputs))
     wrong = _difference(expected, found, part.allowance(arguments, np.asarray(expected), tolerances))
-    comparable = found is not None and np.shape(found) == np.shape(expected) and np.isfinite(found).all()
+    comparable = (
+        found is not None and np.shape(found) == np.shape(np.asarray(expected)) and np.isfinite(found).all()
+    )
     return (
         None if wrong and comparable and part.also_right(arguments, np.asarray(found), tolerances) else wrong
     )

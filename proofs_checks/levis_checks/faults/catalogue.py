@@ -135,7 +135,7 @@ FAULTS = (
         home,
         "features.shape[1] ** -0.5",
         "0.0",
-        ("home-gamma-decides",),
+        ("home-gamma-decides", "run-weak-prior"),
     ),
     Fault(
         "unsquared-gamma",
@@ -200,7 +200,7 @@ FAULTS = (
         LevisPlusPlus.learn,
         "[:, next_state]",
         "[:, state]",
-        ("run-mixture", "run-weak-prior"),
+        ("run-mixture",),
     ),
     Fault(
         "radius-a-step-late",
@@ -290,7 +290,7 @@ FAULTS = (
         slice_ellipsoid,
         " - (offset.transpose() * gram * offset)[0, 0]",
         "",
-        ("minimum-on-the-ellipsoid", "minimum-empty"),
+        ("minimum-on-the-ellipsoid",),
     ),
     Fault(
         "plan-from-top-level",
@@ -299,6 +299,14 @@ FAULTS = (
         "estimates[0]",
         "estimates[-1]",
         ("run-two-state",),
+    ),
+    Fault(
+        "empty-set-unnoticed",
+        "an ellipsoid that misses the row sums counts as touching them",
+        slice_ellipsoid,
+        "if room <",
+        "if False and room <",
+        ("minimum-empty", "run-empty-set"),
     ),
     # DEVI and the action
     Fault(

@@ -23,7 +23,7 @@ def check(truth: Truth, steps: Steps) -> Comparisons:
 
 CLAIM = Claim(
     id="noise-size",
-    paper=("(E.1)", "(E.3)", "(E.5)"),
+    paper=("(E.3)", "(E.5)"),
     statement="η = (y − ⟨x, θ*⟩)/w has |η| ≤ √t and |η|·min{1, u/w} ≤ 1/γ²",
     premises="0 ≤ V ≤ B, which clipping U ensures",
     on_steps=check,

@@ -77,7 +77,7 @@ def slice_ellipsoid(polytope: Polytope, ellipsoid: Ellipsoid) -> Slice | None:
         nearest = polytope.origin + basis * reduced.solve(pulled * (estimate - polytope.origin))
         offset = nearest - estimate
         room = arb(ellipsoid.radius) ** 2 - (offset.transpose() * gram * offset)[0, 0]
-        if room < 0:
+        if room < -ROUNDOFF * ellipsoid.radius**2:  # a miss within the radius's own roundoff is a touch
             return None
         center, frame = rounded(nearest)[:, 0], rounded(basis * whitener)
     directions, lengths, _ = np.linalg.svd(frame * np.sqrt(max(0.0, float(room))), full_matrices=False)

@@ -1,0 +1,1 @@
+"""The HTML report of an audit. It needs the `report` extra."""

@@ -1,0 +1,42 @@
+import json
+
+import numpy as np
+import pytest
+
+import levis
+from tests.support import DATA, tabular
+
+EXPECTED = json.loads((DATA / "instances" / "expected.json").read_text())
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_known_values(name):
+    solution = levis.solve(levis.load_instance(DATA / "instances" / f"{name}.json"))
+    assert {key: getattr(solution, key) for key in EXPECTED[name]} == pytest.approx(EXPECTED[name], rel=1e-9)
+
+
+def test_a_chain_that_takes_two_to_the_sixty_steps():
+    """Two arms, entered with chances ¾ and ¼. Each step falls back with chance ½, and only one arm pays 1."""
+    depth, goal = 60, 121
+    chances, costs = np.zeros((goal + 1, 1, goal + 1)), np.zeros((goal + 1, 1))
+    chances[0, 0, [1, depth + 1]], chances[goal, 0, goal], costs[depth] = (0.75, 0.25), 1, 0.5
+    for state in range(1, goal):
+        chances[state, 0, [0, state + 1 if state % depth else goal]] = 0.5
+    solution = levis.solve(tabular(chances, costs))
+    assert solution.initial_value == 0.75
+    assert solution.max_steps > 2**60
+
+
+def test_t_star_belongs_to_the_fastest_of_the_policies_that_tie():
+    """0.1 + 0.2 is not 0.3 in floats, but the two ways cost the same."""
+    through, out = [0, 1, 0], [0, 0, 1]
+    solution = levis.solve(
+        tabular([[through, out], [out, out], [out, out]], [[0.1, 0.1 + 0.2], [0.2, 0.2], [0, 0]])
+    )
+    assert (solution.policy[0], solution.max_steps) == (1, 1)
+
+
+def test_a_perturbation_can_change_the_optimal_policy():
+    instance = tabular([[[0, 1], [0.9, 0.1]], [[0, 1], [0, 1]]], [[0.5, 0.04], [0, 0]])
+    assert (levis.solve(instance).policy[0], levis.solve(instance, 0.1).policy[0]) == (1, 0)
+    assert levis.solve(instance, 0.1).q_values[0] == pytest.approx([0.6, 0.14 + 0.9 * 0.6])

@@ -1,0 +1,42 @@
+"""V* against enumeration, and rounded models against clean ones."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import levis
+from levis.model import actions_toward_goal
+from levis_checks import audit
+from levis_checks.conformance.strategies import instances
+
+
+@given(instances())
+def test_values_are_the_least_over_all_proper_policies(instance):
+    states, best = np.arange(len(instance.costs)), np.inf
+    for policy in product(range(instance.costs.shape[1]), repeat=len(states)):
+        chances = instance.transitions[states, policy]
+        if actions_toward_goal(chances[:, None] > 0, instance.goal_state).min() >= 0:
+            system = np.eye(len(states)) - chances * (states != instance.goal_state)
+            best = np.minimum(best, np.linalg.solve(system, instance.costs[states, policy]))
+    assert levis.solve(instance).values == pytest.approx(best, rel=1e-9, abs=1e-12)
+
+
+@given(
+    instances(), st.sampled_from([np.float32, lambda x: np.round(x, 6)]), st.sampled_from(["tight", "paper"])
+)
+def test_a_rounded_model_audits_cleanly_and_has_the_clean_values(clean, rounding, radius):
+    # Six decimals are six digits only for numbers near 1, so the features are brought to that size first.
+    size = np.abs(clean.features).max()
+    rounded = levis.Instance(
+        features=rounding(clean.features / size),
+        theta=rounding(clean.theta * size),
+        costs=clean.costs,
+        initial_state=clean.initial_state,
+        goal_state=clean.goal_state,
+    )
+    solution = levis.solve(clean)
+    assert levis.solve(rounded).values == pytest.approx(solution.values, abs=1e-5 * solution.max_steps**2)
+    assert not audit(rounded, 100, radius=radius, max_steps=60).violations

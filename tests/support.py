@@ -1,0 +1,74 @@
+"""Builders that many tests share."""
+
+import json
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+import levis
+from levis.formats.trace import header_to_json, records_of
+from levis_checks import Tolerances
+from levis_checks.oracle.verification import verify_lines
+from levis_checks.tight import schedule_for
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+FREE_LOOP = json.loads((DATA / "instances" / "free-loop.json").read_text())
+PROBLEMS = [json.loads(line) for line in (DATA / "minimize.jsonl").read_text().splitlines()]
+
+
+def experiment(source="two-state:d=3", radius=2e-4, algorithm="levis++", **parameters):
+    instance = levis.load_instance(source) if isinstance(source, str) else source
+    scale = 1.0 if radius == "tight" else radius
+    chosen = levis.choose_parameters(instance, 100, radius_scale=scale, **parameters)
+    return levis.Experiment(instance, chosen, algorithm, tight=radius == "tight")
+
+
+def play(experiment, steps, listener, seed=0):
+    return levis.run(
+        experiment.instance,
+        steps,
+        seed=seed,
+        algorithm=experiment.algorithm,
+        parameters=experiment.parameters,
+        radius=schedule_for(experiment),
+        max_steps=steps,
+        listener=listener,
+    )
+
+
+def events_of(experiment, steps, seed=0):
+    events = []
+    play(experiment, steps, events.append, seed)
+    return events
+
+
+def trace_of(experiment, steps, seed=0):
+    """The lines of a right trace, as dictionaries."""
+    records = [record for event in events_of(experiment, steps, seed) for record in records_of(event)]
+    return [header_to_json(experiment), *msgspec.to_builtins(records), {"event": "end", "steps": steps}]
+
+
+def replayed(lines, tolerances=None, **options):
+    return verify_lines(enumerate(lines, 1), tolerances or Tolerances(), **options)
+
+
+def with_numbers(lines, change):
+    """The trace with `change` applied to each array of computed numbers."""
+    computed = ("weights", "estimates", "q", "radius")
+    return [
+        {key: change(np.array(value)).tolist() if key in computed else value for key, value in line.items()}
+        for line in lines
+    ]
+
+
+def tabular(transitions, costs, initial_state=0):
+    """A model with d = 1, whose last state is the goal."""
+    return levis.Instance(
+        features=np.array(transitions, dtype=float)[..., None],
+        costs=costs,
+        theta=[1.0],
+        initial_state=initial_state,
+        goal_state=len(costs) - 1,
+    )
