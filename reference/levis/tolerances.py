@@ -44,3 +44,9 @@ NEGLIGIBLE_POWER = 1e-40
 
 It would change no weight or estimate by a last digit, and its products would be subnormal, which is slow.
 """
+
+FLOAT_SLICE_AMPLIFICATION = 1e4
+"""The fast engine slices an ellipsoid in float64 if that amplifies roundoff by less than this.
+
+θ is then off by about 1e-12 of its size, which is under `CERTIFIED_GAP`. Otherwise it uses ball arithmetic.
+"""

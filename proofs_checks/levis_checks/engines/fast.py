@@ -54,7 +54,9 @@ def watch_fast(request: Request, proceed: Proceed | None, *, raise_on_violation:
     return watch_engine(engine, proceed, raise_on_violation=raise_on_violation)
 
 
-def watch_engine(engine: Engine, proceed: Proceed | None = None, *, raise_on_violation: bool = False) -> Watched:
+def watch_engine(
+    engine: Engine, proceed: Proceed | None = None, *, raise_on_violation: bool = False
+) -> Watched:
     claims = [claim for claim in CLAIMS if claim.id in MAIN_LEMMAS]
     panel = Panel(truth_of(engine.experiment), claims, CLAIM_SLACK)
     for plan in engine.stretches(proceed):

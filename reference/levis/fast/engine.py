@@ -104,7 +104,9 @@ class Engine:
         if experiment.algorithm == "optimal":
             adopt(self.learner, 1 - np.eye(instance.costs.shape[1])[list(solve(instance).policy)])
         grams = self.learner.regression.grams
-        self._planner = Planner(self.model, _polytope(instance), self.monitors, listener) if len(grams) else None
+        self._planner = (
+            Planner(self.model, _polytope(instance), self.monitors, listener) if len(grams) else None
+        )
         self._block_length = max(1, min(LONGEST_BLOCK, BLOCK_WORK // max(1, grams.size)))
         self._journal = start_journal(0 if listener is ignore else self._block_length, self.learner)
         self._block = self._draw_block()
@@ -172,12 +174,16 @@ class Engine:
         length = min(self._block_length, self._cap - start)
         times = np.arange(start + 1, start + length + 1, dtype=float)
         environment, agent = (generator.random(length) for generator in self._generators)
+        if experiment.tight and experiment.algorithm != "levis+":  # nothing reads the radii
+            return Block(start, environment, agent, np.zeros((length, 1)))
         schedule = radii(experiment.algorithm, times, len(experiment.instance.theta), experiment.parameters)
         return Block(start, environment, agent, schedule)
 
     def _plan(self, planner: Planner) -> Plan:
         learner, t, radius = self.learner, self.steps, float(self.learner.clock[0]["radius"])
-        ellipsoid = Ellipsoid(learner.regression.estimates[0].copy(), whole_grams(learner.regression)[0], radius)
+        ellipsoid = Ellipsoid(
+            learner.regression.estimates[0].copy(), whole_grams(learner.regression)[0].copy(), radius
+        )
         q_values = planner.plan(t, ellipsoid)
         adopt(learner, q_values)
         if not self.separated_at and learner.policy.tie_counts[self.world.initial_state] < q_values.shape[1]:

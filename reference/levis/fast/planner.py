@@ -10,10 +10,11 @@ from levis.confidence.region import Ellipsoid, Region, describe, intersect, slic
 from levis.confidence.reuse import FaceReuse
 from levis.errors import UncertifiedError
 from levis.events import Listener, Sweep, ignore
-from levis.fast.kernel.devi import back_up, start_iterate, sweep
-from levis.fast.kernel.minimum import EMPTY, UNDECIDED, Frame, decide_emptiness, start_answers
+from levis.fast.kernel.devi import back_up, set_objectives, start_iterate, sweep
+from levis.fast.kernel.minimum import EMPTY, UNDECIDED, decide_emptiness, start_answers
 from levis.fast.kernel.model import Model
 from levis.fast.kernel.monitors import Monitors
+from levis.fast.kernel.slicing import Frame, in_floats, slice_in_floats
 
 OBJECTIVES_PER_CALL = 2**17  # Python sees a signal only between calls to the kernel
 
@@ -21,12 +22,15 @@ OBJECTIVES_PER_CALL = 2**17  # Python sees a signal only between calls to the ke
 class Planner:
     """Remembers each pair's last face from plan to plan, and counts its work."""
 
-    def __init__(self, model: Model, polytope: Polytope, monitors: Monitors, listener: Listener = ignore) -> None:
+    def __init__(
+        self, model: Model, polytope: Polytope, monitors: Monitors, listener: Listener = ignore
+    ) -> None:
         self.model, self.polytope, self.monitors, self.listener = model, polytope, monitors, listener
         self.iterate = start_iterate(model)
         self.answers = start_answers(model.costs.size, model.features.shape[1], polytope.basis.ncols())
         self.sweeps = 0
         self.fallbacks = 0  # the sweeps, and the questions of emptiness, that the reference answered
+        self._in_floats = in_floats(polytope)
         self._minimizer = FaceReuse()
         self._region: Region | None = None
 
@@ -38,24 +42,19 @@ class Planner:
         """The coordinates for minima over the ellipsoid ∩ 𝓑, or None if that is empty."""
         self._region = None
         self.answers.gaps[:] = math.inf
-        try:
-            sliced = slice_ellipsoid(self.polytope, ellipsoid)
-        except UncertifiedError as error:
-            error.problem = describe(self.polytope, ellipsoid, np.zeros((1, len(ellipsoid.center))))
-            raise
-        if sliced is None:
-            return None
-        verdict = decide_emptiness(self.answers.face, sliced.ball)
+        frame = slice_in_floats(self._in_floats, ellipsoid.center, ellipsoid.gram, ellipsoid.radius)
+        frame = frame or self._slice_exactly(ellipsoid)
+        verdict = decide_emptiness(self.answers.face, frame.ball) if frame else EMPTY
         if verdict == EMPTY or (verdict == UNDECIDED and self._fall_back(ellipsoid) is None):
             return None
-        return Frame(np.ascontiguousarray(sliced.center), np.ascontiguousarray(sliced.axes), sliced.ball)
+        return frame
 
     def plan(self, t: int, ellipsoid: Ellipsoid) -> Floats:
         """DEVI's Q, with ε = q = 1/t."""
         frame, iterate, last = self.frame(ellipsoid), self.iterate, self.iterate.sweeps[0]
         if frame is None:
             return np.zeros_like(iterate.q_values)
-        iterate.objectives[:], iterate.values[:], last["number"], last["movement"] = 0.0, 0.0, 0, math.inf
+        iterate.values[:], last["number"], last["movement"] = 0.0, 0, math.inf
         most = max(1, OBJECTIVES_PER_CALL // len(iterate.objectives)) if self.listener is ignore else 1
         while last["movement"] >= 1 / t:
             if not sweep(self.model, iterate, self.answers, frame, self.monitors, t, most):
@@ -65,12 +64,23 @@ class Planner:
         self.sweeps += int(last["number"])
         return iterate.q_values.copy()
 
+    def _slice_exactly(self, ellipsoid: Ellipsoid) -> Frame | None:
+        try:
+            sliced = slice_ellipsoid(self.polytope, ellipsoid)
+        except UncertifiedError as error:
+            error.problem = describe(self.polytope, ellipsoid, np.zeros((1, len(ellipsoid.center))))
+            raise
+        if sliced is None:
+            return None
+        return Frame(np.ascontiguousarray(sliced.center), np.ascontiguousarray(sliced.axes), sliced.ball)
+
     def _fall_back(self, ellipsoid: Ellipsoid) -> Region | None:
         self.fallbacks += 1
         self._region = self._region or intersect(self.polytope, ellipsoid)
         return self._region
 
     def _sweep_by_reference(self, t: int, ellipsoid: Ellipsoid) -> None:
+        set_objectives(self.model, self.iterate, self.iterate.values)
         region, objectives = self._fall_back(ellipsoid), self.iterate.objectives
         if region is None:
             problem = describe(self.polytope, ellipsoid, objectives)

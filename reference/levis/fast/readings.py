@@ -21,7 +21,9 @@ class Reading:
     checks: int
     informative: bool  # the bound was at some time under what the range of the observed side guarantees
     breach: Breach | None  # the first
-    history: list[tuple[int, float, float]] = field(repr=False)  # the tightest (t, observed, bound) of each era
+    history: list[tuple[int, float, float]] = field(
+        repr=False
+    )  # the tightest (t, observed, bound) of each era
 
     @property
     def tightness(self) -> float | None:
@@ -32,7 +34,9 @@ class Reading:
 def breaches(gauges: Gauges) -> dict[str, Breach]:
     """The first breach of each gauge that has one."""
     failures = gauges.tallies[["failed_at", "failed_index", "failed_observed", "failed_bound"]].tolist()
-    return {name: Breach(*first) for name, first in zip(GAUGE_NAMES, failures, strict=True) if first[0] != NEVER}
+    return {
+        name: Breach(*first) for name, first in zip(GAUGE_NAMES, failures, strict=True) if first[0] != NEVER
+    }
 
 
 def read(gauges: Gauges) -> dict[str, Reading]:

@@ -23,7 +23,7 @@ SOURCES = [*sorted(Path(__file__).parent.glob("*.py")), Path(certificate.__file_
 FINGERPRINT = fingerprint(SOURCES)
 
 
-def _compile(function: Function, **options: bool) -> Function:
+def _compile(function: Function, **options: Any) -> Function:
     # numba notices an edit only to a function's own file. It names the cache after the function, so a
     # name that covers every source makes any edit a miss.
     function.__qualname__ += f"_{FINGERPRINT}"

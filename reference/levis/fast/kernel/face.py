@@ -16,9 +16,9 @@ from levis.tolerances import ROUNDOFF
 
 
 class Face(NamedTuple):
-    """The first `count[0]` of `rows` are active, and they equal triangle·basis."""
+    """The first `size[0]` of `rows` are active, and they equal triangle·basis."""
 
-    count: Integers
+    size: Integers
     rows: Integers
     basis: Floats  # orthonormal rows
     triangle: Floats  # lower
@@ -33,7 +33,7 @@ class Face(NamedTuple):
 
 def start_face(dimension: int) -> Face:
     return Face(
-        count=np.zeros(1, np.int64),
+        size=np.zeros(1, np.int64),
         rows=np.zeros(dimension, np.int64),
         basis=np.zeros((dimension, dimension)),
         triangle=np.zeros((dimension, dimension)),
@@ -71,12 +71,12 @@ def split(face: Face, vector: Floats) -> float:
     assign(face.along, 1.0, vector)
     face.across[:] = 0.0
     for _ in range(2):
-        for k in range(face.count[0]):
+        for k in range(face.size[0]):
             share = dot(face.basis[k], face.along)
             face.across[k] += share
             add(face.along, -share, face.basis[k])
     square = dot(face.along, face.along)
-    if face.count[0] < len(vector) and square > (ROUNDOFF / 4) ** 2 * dot(vector, vector):
+    if face.size[0] < len(vector) and square > (ROUNDOFF / 4) ** 2 * dot(vector, vector):
         return math.sqrt(square)
     face.along[:] = 0.0
     return 0.0
@@ -84,7 +84,7 @@ def split(face: Face, vector: Floats) -> float:
 
 @compiled
 def to_rows(face: Face) -> None:
-    for k in range(face.count[0] - 1, -1, -1):
+    for k in range(face.size[0] - 1, -1, -1):
         face.across[k] /= face.triangle[k, k]
         for j in range(k):
             face.across[j] -= face.triangle[k, j] * face.across[k]
@@ -93,29 +93,29 @@ def to_rows(face: Face) -> None:
 @compiled
 def activate(face: Face, ball: CutBall, row: int) -> None:
     """Add `row`, unless it depends on the others."""
-    length, count = split(face, ball.rows[row]), face.count[0]
+    length, count = split(face, ball.rows[row]), face.size[0]
     if length > 0:
         assign(face.basis[count], 1 / length, face.along)
         assign(face.triangle[count], 1.0, face.across)
-        face.triangle[count, count], face.rows[count], face.count[0] = length, row, count + 1
+        face.triangle[count, count], face.rows[count], face.size[0] = length, row, count + 1
 
 
 @compiled
 def release(face: Face, ball: CutBall, position: int) -> None:
     """Drop the active row at `position`, with its multiplier."""
-    count, face.count[0] = face.count[0], position
+    count, face.size[0] = face.size[0], position
     for k in range(position + 1, count):
-        face.multipliers[face.count[0]] = face.multipliers[k]
+        face.multipliers[face.size[0]] = face.multipliers[k]
         activate(face, ball, face.rows[k])
 
 
 @compiled
 def settle(face: Face, ball: CutBall) -> None:
     """Move the point onto the face, by the shortest way."""
-    for k in range(face.count[0]):
+    for k in range(face.size[0]):
         shortfall = ball.bounds[face.rows[k]] - dot(ball.rows[face.rows[k]], face.point)
         face.shortfalls[k] = (shortfall - dot(face.triangle[k, :k], face.shortfalls)) / face.triangle[k, k]
-    for k in range(face.count[0]):
+    for k in range(face.size[0]):
         add(face.point, face.shortfalls[k], face.basis[k])
 
 
@@ -130,10 +130,10 @@ def minimize_on_face(face: Face, ball: CutBall, slope: Floats, point: Floats, mu
         add(face.point, -room / length, face.along)
     settle(face, ball)
     assign(point, 1.0, face.point)
-    for k in range(face.count[0]):  # g + Aᵀy + u/τ = 0
+    for k in range(face.size[0]):  # g + Aᵀy + u/τ = 0
         face.across[k] += pull * dot(face.basis[k], point)
     to_rows(face)
     multipliers[:] = 0.0
-    for k in range(face.count[0]):
+    for k in range(face.size[0]):
         multipliers[face.rows[k]] = -face.across[k]
     return 1 / pull

@@ -31,7 +31,9 @@ def start_gauges(count: int, slack: float, floor: float) -> Gauges:
 
 
 @inlined
-def require(gauges: Gauges, gauge: int, t: int, index: int, observed: float, bound: float, scale: float) -> float:
+def require(
+    gauges: Gauges, gauge: int, t: int, index: int, observed: float, bound: float, scale: float
+) -> float:
     """Count a comparison, and keep it if it is the first to fail. Returns the bound with its slack."""
     tally, allowed = gauges.tallies[gauge], bound + gauges.slack * (scale + abs(bound))
     tally["checks"] += 1
@@ -43,7 +45,14 @@ def require(gauges: Gauges, gauge: int, t: int, index: int, observed: float, bou
 
 @inlined
 def score(
-    gauges: Gauges, gauge: int, t: int, index: int, observed: float, bound: float, scale: float, ceiling: float
+    gauges: Gauges,
+    gauge: int,
+    t: int,
+    index: int,
+    observed: float,
+    bound: float,
+    scale: float,
+    ceiling: float,
 ) -> None:
     """`require`, and rate it too. `ceiling` is what the range of the observed side guarantees anyway."""
     tally = gauges.tallies[gauge]

@@ -145,7 +145,9 @@ def learn(model: Model, learner: Learner, pair: int, next_state: int, radii: Flo
         home(weighting, clock["t"], regression, policy.norms[pair], clock["home_radius"])
     elif learner.rule == BERNSTEIN:
         bernstein(weighting, regression, radii[1], radii[2])
-    stale = clock["t"] >= 2 * clock["plan_time"] or (clock["t"] - clock["plan_time"]) % REFACTORING_PERIOD == 0
+    stale = (
+        clock["t"] >= 2 * clock["plan_time"] or (clock["t"] - clock["plan_time"]) % REFACTORING_PERIOD == 0
+    )
     for level in range(live):
         update(regression, level, features, policy.powers[next_state, level], weighting.weights[level])
         stale |= regression.growths[level] >= learner.growth_limits[level]

@@ -75,7 +75,9 @@ def advance(
         clock["t"] += 1
         if next_state == model.goal_state:
             _end_episode(world)
-        status = learn(model, learner, pair, next_state, block.radii[row]) if len(learner.misses) else CARRY_ON
+        status = (
+            learn(model, learner, pair, next_state, block.radii[row]) if len(learner.misses) else CARRY_ON
+        )
         if monitors.enabled:
             watch_step(monitors, model, learner, pair, next_state)
         if len(journal.transitions):

@@ -15,19 +15,12 @@ from levis.confidence.certificate import CutBall, are_feasible, certify, gap_all
 from levis.fast.kernel.compiling import allocating, inlined
 from levis.fast.kernel.face import Face, activate, add, dot, minimize_on_face, start_face
 from levis.fast.kernel.projection import project
+from levis.fast.kernel.slicing import Frame
 from levis.tolerances import ROUNDOFF
 
 FEASIBLE, EMPTY, UNDECIDED = range(3)
 SEARCH_ROUNDS = 60
 WIDENING = 30.0  # of τ, while nothing bounds it
-
-
-class Frame(NamedTuple):
-    """A `Slice`: θ = center + axes·u, for u in `ball`."""
-
-    center: Floats
-    axes: Floats
-    ball: CutBall
 
 
 class Answers(NamedTuple):
@@ -38,7 +31,7 @@ class Answers(NamedTuple):
     units: Floats  # the objective, divided by its largest entry
     thetas: Floats  # its minimizer
     gaps: Floats  # infinite if there is no answer for this frame yet
-    face_counts: Integers  # its face, which is a good guess for the next frame too
+    face_sizes: Integers  # its face, which is a good guess for the next frame too
     face_rows: Integers
     # Scratch
     scales: Floats
@@ -53,7 +46,7 @@ def start_answers(count: int, dimension: int, free_dimension: int) -> Answers:
         units=np.zeros((count, dimension)),
         thetas=np.zeros((count, dimension)),
         gaps=np.full(count, math.inf),
-        face_counts=np.zeros(count, np.int64),
+        face_sizes=np.zeros(count, np.int64),
         face_rows=np.zeros((count, free_dimension), np.int64),
         scales=np.zeros(count),
         waiting=np.zeros(count, np.int64),
@@ -70,14 +63,23 @@ def decide_emptiness(face: Face, ball: CutBall) -> int:
         multipliers[contradicting] = 1.0
     elif are_feasible(ball, face.point.reshape(1, -1))[0]:
         return FEASIBLE
-    for k in range(face.count[0]):
+    for k in range(face.size[0]):
         multipliers[face.rows[k]] = -face.across[k] if contradicting >= 0 else face.multipliers[k]
     return EMPTY if proves_empty(ball, multipliers) else UNDECIDED
 
 
 @allocating
-def solve_waiting(answers: Answers, frame: Frame, objectives: Floats, count: int) -> bool:
-    """Answer the `count` objectives that `recall` left. False if one of them gets no certificate."""
+def minimize(answers: Answers, frame: Frame, objectives: Floats, largest_error: float) -> bool:
+    """Fill `answers.values`. False unless each is certified, with an error under `largest_error`."""
+    waiting = _recall(answers, frame, objectives, largest_error)
+    if waiting and not _solve_waiting(answers, frame, objectives, waiting):
+        return False
+    return bool(answers.worst[1] < largest_error)
+
+
+@allocating
+def _solve_waiting(answers: Answers, frame: Frame, objectives: Floats, count: int) -> bool:
+    """Answer the `count` objectives that `_recall` left. False if one of them gets no certificate."""
     ball, face = frame.ball, answers.face
     slopes, points = np.zeros((count, len(face.point))), np.empty((count, len(face.point)))
     multipliers = np.empty((count, len(ball.rows)))
@@ -96,7 +98,7 @@ def solve_waiting(answers: Answers, frame: Frame, objectives: Floats, count: int
 
 
 @inlined
-def recall(answers: Answers, frame: Frame, objectives: Floats, largest_error: float) -> int:
+def _recall(answers: Answers, frame: Frame, objectives: Floats, largest_error: float) -> int:
     """Answer the objectives that have changed only in length. Returns how many others are left waiting.
 
     A change of the slope by Δ moves each side of the certificate by at most ‖Δ‖, which is added to the gap.
@@ -154,19 +156,19 @@ def _try_last_face(
     point: Floats,
     multipliers: Floats,
 ) -> None:
-    answers.gaps[index], answers.face.count[0] = math.inf, 0
+    answers.gaps[index], answers.face.size[0] = math.inf, 0
     for i in range(objectives.shape[1]):
         answers.units[index, i] = objectives[index, i] / answers.scales[index]
         add(slope, answers.units[index, i], frame.axes[i])
-    for k in range(answers.face_counts[index]):
+    for k in range(answers.face_sizes[index]):
         activate(answers.face, frame.ball, answers.face_rows[index, k])
     minimize_on_face(answers.face, frame.ball, slope, point, multipliers)
 
 
 @inlined
 def _keep_face(answers: Answers, index: int) -> None:
-    answers.face_counts[index] = answers.face.count[0]
-    for k in range(answers.face.count[0]):
+    answers.face_sizes[index] = answers.face.size[0]
+    for k in range(answers.face.size[0]):
         answers.face_rows[index, k] = answers.face.rows[k]
 
 

@@ -21,6 +21,7 @@ class Monitors(NamedTuple):
     gauges: Gauges
     chances: Floats  # P, for each entry of the model
     optimal_q: Floats  # Q*, with any perturbation
+    reciprocals: Floats  # 1/Q*, or 0 where Q* is too small to be rated
     largest_cost: float
     value_bound: float
     initial_miss: float  # ‖θ*‖ in λI
@@ -43,11 +44,13 @@ def start_monitors(
     enabled: bool,
 ) -> Monitors:
     pairs, levels = learner.policy.norms.shape
+    rated = optimal_q > gauges.floor * learner.value_bound
     return Monitors(
         enabled=bool(enabled and levels),
         gauges=gauges,
         chances=chances,
         optimal_q=np.array(optimal_q, order="C"),
+        reciprocals=np.divide(1.0, optimal_q, out=np.zeros(optimal_q.shape), where=rated),
         largest_cost=float(model.costs.max()),
         value_bound=learner.value_bound,
         initial_miss=float(learner.misses.max(initial=0.0)),
@@ -126,14 +129,30 @@ def watch_totals(monitors: Monitors, t: int) -> None:
 
 @inlined
 def watch_sweep(monitors: Monitors, model: Model, t: int, q_values: Floats) -> None:
-    """0 ≤ Q ≤ Q*, for an iterate of DEVI."""
-    if not (monitors.enabled and is_contained(monitors.gauges)):
+    """0 ≤ Q ≤ Q*, for an iterate of DEVI. If every entry plainly holds, only the tightest is rated."""
+    gauges, actions = monitors.gauges, q_values.shape[1]
+    if not (monitors.enabled and is_contained(gauges)):
         return
-    (states, actions), gauges, scale = q_values.shape, monitors.gauges, monitors.value_bound
-    damped = (t - 1) * monitors.largest_cost
-    for state in range(states):
+    plain, tightest, largest = gauges.tallies[OPTIMISM]["informative"] > 0, 0, -math.inf
+    for state in range(len(q_values)):
         for action in range(actions):
-            pair, q = state * actions + action, q_values[state, action]
-            ceiling = 0.0 if state == model.goal_state else model.costs[state, action] + damped
-            score(gauges, OPTIMISM, t, pair, q, monitors.optimal_q[state, action], scale, ceiling)
-            require(gauges, SIGN, t, pair, -q, 0.0, scale)
+            q = q_values[state, action]
+            plain &= (q >= 0) & (q <= monitors.optimal_q[state, action])
+            if q * monitors.reciprocals[state, action] > largest:
+                tightest, largest = state * actions + action, q * monitors.reciprocals[state, action]
+    if plain and largest > 0:
+        gauges.tallies[OPTIMISM]["checks"] += q_values.size - 1
+        gauges.tallies[SIGN]["checks"] += q_values.size - 1
+        _watch_entry(monitors, model, t, q_values, tightest)
+    else:
+        for pair in range(q_values.size):
+            _watch_entry(monitors, model, t, q_values, pair)
+
+
+@inlined
+def _watch_entry(monitors: Monitors, model: Model, t: int, q_values: Floats, pair: int) -> None:
+    state, action = divmod(pair, q_values.shape[1])
+    q, bound, scale = q_values[state, action], monitors.optimal_q[state, action], monitors.value_bound
+    ceiling = model.costs[state, action] + (t - 1) * monitors.largest_cost
+    score(monitors.gauges, OPTIMISM, t, pair, q, bound, scale, 0.0 if state == model.goal_state else ceiling)
+    require(monitors.gauges, SIGN, t, pair, -q, 0.0, scale)

@@ -21,7 +21,7 @@ def project(face: Face, ball: CutBall, slope: Floats, reach: float) -> int:
 
     Nothing here is believed: the certificate judges what comes of it.
     """
-    face.count[0] = 0
+    face.size[0] = 0
     assign(face.point, -reach, slope)
     for _ in range(ROUNDS_PER_DIMENSION * (len(slope) + 1)):
         row = _most_violated(face, ball)
@@ -54,7 +54,7 @@ def _take_in(face: Face, ball: CutBall, row: int) -> bool:
         to_rows(face)
         excess = max(0.0, dot(ball.rows[row], face.point) - ball.bounds[row])
         step, leaving = excess / length**2 if length > 0 else math.inf, -1
-        for k in range(face.count[0]):
+        for k in range(face.size[0]):
             if face.across[k] > 0 and face.multipliers[k] < step * face.across[k]:
                 step, leaving = face.multipliers[k] / face.across[k], k
         if not step < math.inf:
@@ -63,7 +63,7 @@ def _take_in(face: Face, ball: CutBall, row: int) -> bool:
         add(face.multipliers, -step, face.across)
         multiplier += step
         if leaving < 0:
-            face.multipliers[face.count[0]] = multiplier
+            face.multipliers[face.size[0]] = multiplier
             activate(face, ball, row)
             return True
         release(face, ball, leaving)

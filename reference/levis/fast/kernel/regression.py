@@ -12,7 +12,7 @@ from levis.fast.kernel.compiling import compiled, inlined
 class Regression(NamedTuple):
     """The first axis is the level. `refactor` rebuilds everything else from the first two."""
 
-    grams: Floats  # Σ; only the lower triangle is kept
+    grams: Floats  # Σ; only the lower triangle is kept, and the upper one is 0
     responses: Floats  # b
     inverses: Floats  # Σ⁻¹
     estimates: Floats  # θ
@@ -44,7 +44,8 @@ def start_regression(levels: int, dimension: int, regularization: float) -> Regr
 
 def whole_grams(regression: Regression) -> Floats:
     """Σ with both triangles."""
-    return regression.grams + np.tril(regression.grams, -1).transpose(0, 2, 1)
+    grams = regression.grams
+    return np.where(grams != 0, grams, grams.transpose(0, 2, 1))
 
 
 @inlined
