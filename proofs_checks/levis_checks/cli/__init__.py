@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from levis_checks.cli import claims, instances, kit, oracle, proofs, runs
+from levis_checks.cli import claims, instances, kit, oracle, proofs, runs, study
 from levis_checks.cli.output import ExitCode, explain
 
 app = typer.Typer(
@@ -15,7 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (runs, instances, oracle, kit, claims, proofs):
+for commands in (runs, instances, oracle, kit, claims, proofs, study):
     app.add_typer(commands.app)
 
 

@@ -13,12 +13,13 @@ LARGEST_DIMENSION = 18  # the features have d·2^(d+1) entries
 
 
 def two_state(
-    *, d: int = 5, cost: float = 1.0, value: float = 3.0, gap: float = 0.4, seed: int = 0
+    *, d: int = 5, cost: float = 1.0, value: float = 3.0, gap: float = 0.4, wait: bool = False, seed: int = 0
 ) -> Instance:
     """Action a in {−1, 1}^(d−1) reaches the goal with chance δ + ⟨a, θ⟩, where ‖θ‖₁ = Δ.
 
     `value` is B*. The best action's chance is δ + Δ = cost/B*, and `gap` is Δ's share of it. The signs
-    of θ are drawn from `seed`, so that no rule for ties is right by luck.
+    of θ are drawn from `seed`, so that no rule for ties is right by luck. `wait` adds an action that stays
+    put at no cost, which makes c_min = 0 and changes no optimal value.
     """
     require_integer("two-state: d", d, 2, LARGEST_DIMENSION)
     limits.require_model_fits(2, 2 ** (d - 1), d)
@@ -33,11 +34,15 @@ def two_state(
     features[0, :, 0, :-1], features[0, :, 0, -1] = actions, 1 - base_chance
     features[0, :, 1, :-1], features[0, :, 1, -1] = -actions, base_chance
     features[1, :, 1, -1] = 1.0
+    costs = np.outer([cost, 0.0], np.ones(len(actions)))
+    if wait:
+        waiting = np.eye(2)[:, None, :, None] * np.eye(d)[-1]
+        features, costs = np.concatenate([features, waiting], axis=1), np.column_stack([costs, np.zeros(2)])
     signs = np.random.default_rng(seed).choice((-1.0, 1.0), size=d - 1)
     return Instance(
         name="two-state",
         features=features,
-        costs=np.outer([cost, 0.0], np.ones(len(actions))),
+        costs=costs,
         theta=np.append(signs * gap * best_chance / (d - 1), 1.0),
         initial_state=0,
         goal_state=1,

@@ -18,6 +18,7 @@ COSTS = [[0.2, 1], [0, 0], [0.3, 0.1]]
         ("frozen-lake", "initial_value", 612 / 11),
         ("frozen-lake:slippery=false", "initial_value", 6),
         ("frozen-lake:size=8", "initial_value", 94.213910955),
+        ("two-state:wait", "max_steps", 3),
         ("taxi", "max_value", 1.8),
         ("taxi:rainy=1", "max_value", 2.3894799654),
         ("two-state:d=4,cost=0.1,value=7", "max_steps", 70),
