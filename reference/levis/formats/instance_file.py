@@ -9,7 +9,7 @@ import numpy as np
 
 from levis import limits
 from levis.formats.npz import read_npz
-from levis.formats.text import VERSION, convert, located, open_bytes, parse, require_format
+from levis.formats.text import VERSION, Version, convert, located, open_bytes, parse, require_format
 from levis.model import Instance
 
 
@@ -17,7 +17,7 @@ class InstanceRecord(msgspec.Struct, kw_only=True):
     """A linear mixture SSP: P(s′|s,a) is the inner product of features[s][a][s′] and theta."""
 
     format: Literal["levis-instance"]
-    version: Literal[1]
+    version: Version
     name: str = "instance"
     initial_state: int
     goal_state: int

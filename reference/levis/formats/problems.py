@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -13,14 +13,14 @@ from levis.arrays import Floats
 from levis.confidence.polytope import Polytope, make_polytope
 from levis.confidence.region import Ellipsoid
 from levis.errors import InputError
-from levis.formats.text import VERSION, convert, located, open_bytes, parse_lines, require_version
+from levis.formats.text import VERSION, Version, convert, located, open_bytes, parse_lines, require_version
 from levis.tolerances import INPUT_ROUNDING
 
 
 class ProblemRecord(msgspec.Struct, kw_only=True):
     """Minimize each objective·θ over the θ of 𝓑 with ‖θ − center‖ ≤ radius in the norm of gram."""
 
-    version: Literal[1] = 1
+    version: Version = VERSION
     id: str | int | None = None
     features: list[list[list[list[float]]]]
     goal_state: int

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import IO, Any, Literal, TypeVar, cast
+from typing import IO, Annotated, Any, Literal, TypeVar, cast
 
 import msgspec
 
@@ -16,6 +16,7 @@ from levis.errors import InputError
 
 Record = TypeVar("Record")
 VERSION = 1  # of every format
+Version = Annotated[int, msgspec.Meta(ge=VERSION, le=VERSION)]  # unlike a Literal, it also takes 1.0
 
 
 class CutOffError(InputError):
@@ -106,6 +107,8 @@ def require_format(value: Any, name: str) -> None:
 
 
 def require_version(version: object) -> None:
+    if not isinstance(version, int | float):
+        raise InputError(f"version: expected the number {VERSION}, found {version!r:.60}")
     if version != VERSION:
         raise InputError(
             f"version = {version!r:.60}: this release reads version {VERSION}; later ones need a newer levis"

@@ -12,7 +12,7 @@ from levis.errors import InputError
 from levis.events import Event, Plan, Step
 from levis.experiment import Experiment
 from levis.formats.instance_file import InstanceRecord, instance_from_json, instance_to_json
-from levis.formats.text import VERSION, convert, located, open_bytes, require_format
+from levis.formats.text import VERSION, Version, convert, located, open_bytes, require_format
 from levis.parameters import Parameters
 from levis.versions import versions
 
@@ -34,7 +34,7 @@ class HeaderRecord(msgspec.Struct, kw_only=True):
     """The first line."""
 
     format: Literal["levis-trace"]
-    version: Literal[1]
+    version: Version
     algorithm: Literal["levis++", "levis", "levis+", "random", "optimal"]
     instance: InstanceRecord
     parameters: ParametersRecord

@@ -21,7 +21,13 @@ def test_an_instance_comes_back_exactly(tmp_path, name):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_an_ordinary_file_saved_on_windows(tmp_path, encoding):
-    ordinary = FREE_LOOP | {"name": "café", "theta": [1], "goal_state": 1.0, "comment": {"by": "me"}}
+    ordinary = FREE_LOOP | {
+        "name": "café",
+        "theta": [1],
+        "goal_state": 1.0,
+        "version": 1.0,
+        "comment": {"by": "me"},
+    }
     (tmp_path / "a.json").write_text(
         json.dumps(ordinary, indent=2, ensure_ascii=False), encoding, newline="\r\n"
     )
