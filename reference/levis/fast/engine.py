@@ -138,7 +138,9 @@ class Engine:
                 self._block = self._draw_block()
             status = advance(self.model, self.world, self.learner, self.monitors, self._block, self._journal)
             if status == SINGULAR:
-                raise UncertifiedError(f"the Gram matrix is not positive definite at step {self.steps}")
+                raise UncertifiedError(
+                    f"a Gram matrix is singular in float64 at step {self.steps}; raise the regularization"
+                )
             if self.listener is not ignore:
                 for step in steps_in(self._journal, self._block.start, range(done + 1, self.steps + 1)):
                     self.listener(step)

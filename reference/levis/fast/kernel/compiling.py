@@ -27,7 +27,8 @@ def _compile(function: Function, **options: Any) -> Function:
     # numba notices an edit only to a function's own file. It names the cache after the function, so a
     # name that covers every source makes any edit a miss.
     function.__qualname__ += f"_{FINGERPRINT}"
-    return cast(Function, numba.njit(cache=True, error_model="numpy", **options)(function))
+    options |= {"cache": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(**options)(function))
 
 
 def allocating(function: Function) -> Function:

@@ -17,7 +17,7 @@ SWEEPS = np.dtype([("number", np.int64), ("movement", np.float64), ("worst_gap",
 
 
 class Iterate(NamedTuple):
-    """If no pair has two successors off the goal, φ_V(s,a) is V(s′)·φ(s′|s,a), and one solve serves a plan."""
+    """If no pair has two successors off the goal, φ_V(s,a) is V(s′)·φ(s′|s,a): one solve serves a plan."""
 
     sweeps: Records  # the last sweep's number and movement, and the largest gap of any sweep
     values: Floats

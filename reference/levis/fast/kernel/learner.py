@@ -14,7 +14,7 @@ from levis.parameters import Parameters
 from levis.tolerances import ACTION_TIE, NEGLIGIBLE_POWER, TIGHT_MARGIN
 
 FIXED_WEIGHTS, BERNSTEIN, HOME = range(3)
-CARRY_ON, REFACTORED, PLAN_DUE, SINGULAR = range(4)
+CARRY_ON, PERIOD_OVER, PLAN_DUE, SINGULAR = range(4)
 REFACTORING_PERIOD = 512  # steps
 CLOCK = np.dtype(
     [(name, np.int64) for name in ("t", "plan_time", "plans")]
@@ -145,13 +145,14 @@ def learn(model: Model, learner: Learner, pair: int, next_state: int, radii: Flo
         home(weighting, clock["t"], regression, policy.norms[pair], clock["home_radius"])
     elif learner.rule == BERNSTEIN:
         bernstein(weighting, regression, radii[1], radii[2])
-    stale = (
-        clock["t"] >= 2 * clock["plan_time"] or (clock["t"] - clock["plan_time"]) % REFACTORING_PERIOD == 0
-    )
+    status = CARRY_ON if (clock["t"] - clock["plan_time"]) % REFACTORING_PERIOD else PERIOD_OVER
+    status = PLAN_DUE if clock["t"] >= 2 * clock["plan_time"] else status
+    stale = status != CARRY_ON
     for level in range(live):
         update(regression, level, features, policy.powers[next_state, level], weighting.weights[level])
         stale |= regression.growths[level] >= learner.growth_limits[level]
-    status = _refactor_all(learner) if stale else CARRY_ON
+    if stale:
+        status = _refactor_all(learner, status)
     if len(learner.theta):
         for level in range(min(live, len(learner.misses))):
             learner.misses[level] = miss(regression, level, learner.theta)
@@ -176,15 +177,15 @@ def _fill(model: Model, policy: Policy, pair: int) -> None:
 
 
 @compiled
-def _refactor_all(learner: Learner) -> int:
+def _refactor_all(learner: Learner, status: int) -> int:
     """Updates only say when to look. A plan is triggered by determinants that are freshly factored."""
-    regression, clock = learner.regression, learner.clock[0]
-    due = clock["t"] >= 2 * clock["plan_time"]
+    regression = learner.regression
     for level in range(len(regression.grams)):
         if not refactor(regression, level):
             return SINGULAR
         if level < len(learner.misses):
             grown = regression.log_determinants[level] - learner.policy.log_determinants[level]
             learner.growth_limits[level] = 2 * math.exp(-grown)
-            due |= grown >= math.log(2.0)
-    return PLAN_DUE if due else REFACTORED
+            if grown >= math.log(2.0):
+                status = PLAN_DUE
+    return status

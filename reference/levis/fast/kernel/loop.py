@@ -7,7 +7,7 @@ import numpy as np
 
 from levis.arrays import Floats, Integers
 from levis.fast.kernel.compiling import Records, compiled, inlined
-from levis.fast.kernel.learner import CARRY_ON, REFACTORED, Learner, act, learn
+from levis.fast.kernel.learner import CARRY_ON, PERIOD_OVER, Learner, act, learn
 from levis.fast.kernel.model import Model
 from levis.fast.kernel.monitors import Monitors, watch_step, watch_totals
 
@@ -84,7 +84,7 @@ def advance(
             _write(journal, row, learner, state, action, next_state)
         if status != CARRY_ON:
             take_stock(world, monitors, clock["t"])
-            if status != REFACTORED:
+            if status != PERIOD_OVER:
                 return status
     return CARRY_ON
 

@@ -1,0 +1,66 @@
+"""Whole processes: their time, with start-up, and their peak memory."""
+
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tests.benchmarks.measuring import LEVIS, SCALE, process, table, timed_run
+
+UNFINISHED = 3
+LONG_RUN = """
+import json, sys, levis, levis.fast
+instance, steps = levis.load_instance("two-state:d=2"), int(sys.argv[1])
+experiment = levis.Experiment(instance, levis.choose_parameters(instance, steps))
+result = levis.fast.run(experiment, steps, max_steps=steps)
+print(json.dumps([result.outcome.steps, result.outcome.plans, result.fallbacks, result.inverse_error]))
+"""
+
+
+def _audit(source, episodes):
+    return process(*LEVIS, "audit", source, "--episodes", episodes, "--radius", SCALE)
+
+
+def audit(quick):
+    """`levis audit` with every check, against the obvious program with none, at radius 0.001."""
+    source, episodes = ("two-state:d=2", 10) if quick else ("two-state", 2000)
+    ours = _audit(source, episodes).seconds
+    theirs = process("-m", "tests.benchmarks.obvious", source, episodes, SCALE).seconds
+    table(
+        ("instance", "episodes", "audit, seconds", "obvious, seconds", "ratio", "target"),
+        [(f"`{source}`", episodes, ours, theirs, theirs / ours, "≥ 10, aiming for 20")],
+    )
+
+
+def memory(quick):
+    """`levis audit two-state --radius 0.001`."""
+    runs = {episodes: _audit("two-state", episodes) for episodes in ((20, 200) if quick else (2000, 20_000))}
+    table(("episodes", "seconds", "peak MB"), ((n, run.seconds, run.megabytes) for n, run in runs.items()))
+
+
+def verify(quick):
+    """`levis verify` of a trace of `two-state` at radius 0.001, and the audit that makes the same steps."""
+    rows = []
+    for steps in (200, 2000) if quick else (100_000, 1_000_000):
+        run = ("two-state", "--radius", SCALE, "--episodes", steps, "--max-steps", steps)
+        with TemporaryDirectory() as folder:
+            trace = Path(folder, "trace.jsonl")
+            process(*LEVIS, "run", *run, "--engine", "fast", "--trace", trace, expected_code=UNFINISHED)
+            replay = process(*LEVIS, "verify", trace)
+        audited = "–" if rows else process(*LEVIS, "audit", *run, expected_code=UNFINISHED).seconds
+        ratio = "–" if rows else replay.seconds / audited
+        rows.append((steps, replay.megabytes, replay.seconds, audited, ratio))
+    table(("steps", "verify, peak MB", "verify, seconds", "audit, seconds", "ratio (target ≤ 1.5)"), rows)
+
+
+def billion(quick):
+    """The fast engine with its monitors, on `two-state:d=2` at the paper's radius, once compiled."""
+    timed_run("fast", "two-state:d=2", 10)
+    run = process("-c", LONG_RUN, 10**6 if quick else 10**9)
+    steps, plans, fallbacks, error = json.loads(run.output)
+    table(
+        ("", "steps", "plans", "fallbacks", "seconds", "peak MB", "relative error of the inverse"),
+        [
+            ("measured", steps, plans, fallbacks, run.seconds, run.megabytes, error),
+            ("target", 10**9, "", "", "minutes", "< 500", "≤ 1e-8"),
+        ],
+    )

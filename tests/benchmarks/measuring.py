@@ -1,0 +1,82 @@
+"""Clocks, peak memory and tables."""
+
+import json
+import subprocess
+import sys
+import time
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from levis_checks.engines import play
+from levis_checks.request import Request
+
+SCALE = 0.001
+ENOUGH_SECONDS = 1.0
+LEVIS = ("-c", "from levis_checks.cli import main; main()")
+# A child's peak memory starts at its parent's, so the command is started by a small process in between.
+LAUNCHER = """
+import json, resource, subprocess, sys, time
+start = time.perf_counter()
+done = subprocess.run([sys.executable, *sys.argv[1:]], stdout=subprocess.PIPE, text=True)
+seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+megabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+print(json.dumps([done.returncode, seconds, megabytes, done.stdout]))
+"""
+
+
+class Process(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def process(*arguments, expected_code=0):
+    """Python with `arguments`, as a whole process."""
+    command = [sys.executable, "-c", LAUNCHER, *map(str, arguments)]
+    code, *measured = json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[2]))
+    if code != expected_code:
+        raise RuntimeError(f"{arguments} ended with code {code}")
+    return Process(*measured)
+
+
+def timed(function):
+    """The median time of as many calls as fit in a second, or of one, and the last result."""
+    times = []
+    while sum(times) < ENOUGH_SECONDS:
+        start = time.perf_counter()
+        result = function()
+        times.append(time.perf_counter() - start)
+    return sorted(times)[len(times) // 2], result
+
+
+def request(engine, source, episodes, max_steps=None, **parameters):
+    given = {"source": source, "episodes": episodes, "max_steps": max_steps, "parameters": parameters}
+    return Request(seed=0, radius=SCALE, engine=engine, **given)
+
+
+@cache
+def timed_run(engine, source, episodes, max_steps=None, **parameters):
+    """The seconds and the outcome of a run, after one that has loaded and compiled everything."""
+    if engine == "obvious":
+        from tests.benchmarks import obvious
+
+        experiment = request("reference", source, episodes, **parameters).experiment
+        obvious.run(experiment.instance, experiment.parameters, 1)
+        return timed(lambda: obvious.run(experiment.instance, experiment.parameters, episodes))
+    play(request(engine, source, episodes, 20, **parameters))
+    asked = request(engine, source, episodes, max_steps, **parameters)
+    _ = asked.experiment
+    return timed(lambda: play(asked))
+
+
+def table(columns, rows):
+    print("\n| " + " | ".join(columns) + " |\n|" + " --- |" * len(columns))
+    for row in rows:
+        print("| " + " | ".join(map(_cell, row)) + " |", flush=True)
+
+
+def _cell(value):
+    if isinstance(value, str):
+        return value
+    return f"{value:,.0f}" if isinstance(value, int) or abs(value) >= 100 else f"{value:.3g}"

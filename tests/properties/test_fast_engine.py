@@ -1,0 +1,35 @@
+"""The fast engine on generated experiments and inputs."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from levis.algorithms import ALGORITHMS, LEARNERS
+from levis_checks.conformance import check, strategies
+from tests.levis.fast.support import PARTS, assert_monitors_agree_with_an_auditor, assert_trace_conforms
+
+EXPERIMENTS, STEPS, SEEDS = strategies.experiments(tight=None), st.integers(1, 200), st.integers(0, 2**32)
+
+
+@given(experiment=EXPERIMENTS, steps=STEPS, seed=SEEDS)
+def test_its_traces_conform(tmp_path_factory, experiment, steps, seed):
+    assert_trace_conforms(tmp_path_factory.getbasetemp() / "fast.jsonl", experiment, steps, seed)
+
+
+@given(experiment=EXPERIMENTS, algorithm=st.sampled_from(ALGORITHMS[1:]), steps=STEPS, seed=SEEDS)
+def test_the_traces_of_its_baselines_conform(tmp_path_factory, experiment, algorithm, steps, seed):
+    path = tmp_path_factory.getbasetemp() / "fast-baseline.jsonl"
+    assert_trace_conforms(path, replace(experiment, algorithm=algorithm), steps, seed)
+
+
+@given(EXPERIMENTS, st.sampled_from(list(LEARNERS)), STEPS, SEEDS)
+def test_its_monitors_agree_with_an_auditor_on_the_same_path(experiment, algorithm, steps, seed):
+    assert_monitors_agree_with_an_auditor(replace(experiment, algorithm=algorithm), steps, seed)
+
+
+@pytest.mark.parametrize("part", [part for part in PARTS if part != "run"])
+@given(data=st.data())
+def test_each_part_agrees_with_the_reference(part, data):
+    check(part, PARTS[part], data.draw(strategies.inputs(part)))
