@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -178,7 +179,11 @@ class Engine:
         environment, agent = (generator.random(length) for generator in self._generators)
         if experiment.tight and experiment.algorithm != "levis+":  # nothing reads the radii
             return Block(start, environment, agent, np.zeros((length, 1)))
-        schedule = radii(experiment.algorithm, times, len(experiment.instance.theta), experiment.parameters)
+        # "tight" stands in the place of the scale, as it does in a trace's header.
+        parameters = (
+            replace(experiment.parameters, radius_scale=1.0) if experiment.tight else experiment.parameters
+        )
+        schedule = radii(experiment.algorithm, times, len(experiment.instance.theta), parameters)
         return Block(start, environment, agent, schedule)
 
     def _plan(self, planner: Planner) -> Plan:

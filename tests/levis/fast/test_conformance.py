@@ -42,3 +42,8 @@ def test_its_traces_conform_on_the_grids(tmp_path, source, radius, algorithm, pa
 
 def test_a_trace_conforms_across_blocks(tmp_path):
     assert_trace_conforms(tmp_path / "trace.jsonl", request("two-state:d=3", radius=0.001).experiment, 9000)
+
+
+def test_the_tight_radius_takes_the_place_of_a_scale(tmp_path):
+    scaled = request("two-state:d=2", radius=0.001, algorithm="levis+").experiment
+    assert_trace_conforms(tmp_path / "trace.jsonl", replace(scaled, tight=True), 100)
