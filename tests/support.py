@@ -8,7 +8,6 @@ import numpy as np
 
 import levis
 from levis.formats.trace import header_to_json, records_of
-from levis_checks import Tolerances
 from levis_checks.oracle.verification import verify_lines
 from levis_checks.tight import schedule_for
 
@@ -51,7 +50,7 @@ def trace_of(experiment, steps, seed=0):
 
 
 def replayed(lines, tolerances=None, **options):
-    return verify_lines(enumerate(lines, 1), tolerances or Tolerances(), **options)
+    return verify_lines(enumerate(lines, 1), tolerances, **options)
 
 
 def with_numbers(lines, change):

@@ -6,7 +6,7 @@ from levis.algorithms import LEARNERS
 from levis.experiment import Experiment
 from levis.model import Instance
 from levis.regression import Regression
-from levis_checks.tolerances import TIGHT_MARGIN
+from levis.tolerances import TIGHT_MARGIN
 
 
 class TightRadius:

@@ -17,9 +17,6 @@ An action may be 1e-9 worse than the best one (`ACTION_TIE`), and as much again 
 TIGHTNESS_FLOOR = 1e-6
 """Under this share of its scale, a bound is left out of the tightness, as its ratio would be noise."""
 
-TIGHT_MARGIN = 1.001
-"""The tight radius is this many times the largest error seen, so that roundoff cannot break containment."""
-
 BRACKET_WIDTH = 2.0**-80
 """`levis minimize` closes its bracket to this, per unit of objective: far under a float's last digit."""
 
@@ -58,6 +55,6 @@ class Tolerances:
 LARGEST_WIDENING = 1e-2
 """A Gram matrix's condition never widens a tolerance by more than this, or a check could not fail."""
 
-ROUNDED_INSTANCE_FACTOR = 100.0
-"""Another program uses a rounded instance as written, and the reference corrects it. The tolerances are
-then at least this times T* times the correction, since each step of a path adds that much error."""
+ROUNDED_INSTANCE_FACTOR = 30.0
+"""Another program uses a rounded instance as written, and the reference corrects it. The default tolerance
+is then this times the correction for numbers, and T* times as much for Q, where each step of a path adds."""

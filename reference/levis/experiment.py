@@ -1,6 +1,6 @@
 """What a run is a run of. This is also what the first line of a trace says."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from levis.algorithms import require_algorithm
 from levis.model import Instance
@@ -18,6 +18,8 @@ class Experiment:
 
     def __post_init__(self) -> None:
         require_algorithm(self.algorithm)
+        if self.tight:  # the tight radius has no scale, and a trace could not record one
+            object.__setattr__(self, "parameters", replace(self.parameters, radius_scale=1.0))
 
     @property
     def radius_label(self) -> str | float:

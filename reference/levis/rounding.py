@@ -7,7 +7,7 @@ import numpy as np
 
 from levis.arrays import Floats
 from levis.confidence.polytope import independent_rows
-from levis.tolerances import EXACT_INPUT
+from levis.tolerances import CANCELLATION, EXACT_INPUT
 
 
 def remove_rounding(features: Floats, theta: Floats, goal_state: int) -> tuple[Floats, Floats, float]:
@@ -39,9 +39,10 @@ def _with_row_sums(features: Floats, theta: Floats, sums: Floats) -> Floats:
 
 
 def _without_stray_chances(features: Floats, theta: Floats, goal_state: int) -> Floats:
-    """Remove negative probabilities and leaks from the goal. The row sums do not change."""
+    """Remove probabilities that are negative, cancel to 0, or leak from the goal. Row sums do not change."""
     chances = features @ theta
-    wanted = np.maximum(chances, 0.0)
+    wanted = np.where(chances > CANCELLATION * (np.abs(features) @ np.abs(theta)), chances, 0.0)
+    wanted = np.where(wanted.any(axis=2, keepdims=True), wanted, np.maximum(chances, 0.0))
     wanted[goal_state] = np.arange(len(features)) == goal_state
     wanted *= chances.sum(axis=2, keepdims=True) / wanted.sum(axis=2, keepdims=True)
     return np.asarray(features + (wanted - chances)[..., None] * theta / (theta @ theta))

@@ -9,6 +9,12 @@ INPUT_ROUNDING = 5e-5
 Rounding to six decimals moves an entry by up to 5e-7, and this allows for a hundred such in one row.
 """
 
+CANCELLATION = 5e-6
+"""Terms that cancel to this share of their size are equal and opposite, but for float32 or six digits.
+
+Such a probability is 0, or a free loop would get a way out. Two such rows of 𝓑 are one equality.
+"""
+
 EXACT_INPUT = 1e-12
 """Under this, a defect in the input is float64 arithmetic and not rounding by its author."""
 

@@ -73,3 +73,10 @@ def test_rounding_is_removed_and_reported():
 def test_appendix_b_breaks_both_norm_bounds_and_nothing_else():
     broken = [each.instead for each in assumptions(levis.load_instance("two-state")) if not each.met]
     assert broken == ["the radius uses S_θ = 1.002", "the radius uses L_φ = 2.154"]
+
+
+@pytest.mark.parametrize("third", [1 / 3, np.float32(1 / 3), 0.333333, 0.333334])
+def test_a_rounded_theta_opens_no_way_out_of_a_free_loop(third):
+    loop, leave = [[-3, 2], [3, -1]], [[0, 0], [0, 1]]
+    instance = levis.Instance(**FIELDS | {"features": [[loop, leave], [leave, leave]], "theta": [third, 1]})
+    assert (levis.solve(instance).initial_value, levis.solve(instance).max_steps) == (1, 1)

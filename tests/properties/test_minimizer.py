@@ -8,13 +8,16 @@ from levis.confidence.minimize import minimize_each
 from levis.confidence.region import Ellipsoid, intersect
 from levis.confidence.reuse import FaceReuse
 from levis.formats.problems import problem_from_json
+from levis.tolerances import ROUNDOFF
 from levis_checks.conformance.strategies import inputs
 from levis_checks.oracle.bracket import exact_minima
 from levis_checks.tolerances import MINIMUM_ERROR
 
 
 def assert_same(found, expected, objectives):
-    assert (np.abs(found - expected) <= MINIMUM_ERROR * np.linalg.norm(objectives, axis=1)).all()
+    """On an unbounded 𝓑 a minimum can be so large that its own last digit is over the promised error."""
+    allowed = np.maximum(MINIMUM_ERROR * np.linalg.norm(objectives, axis=1), ROUNDOFF * np.abs(expected))
+    assert (np.abs(found - expected) <= allowed).all()
 
 
 @settings(max_examples=3 * settings().max_examples)

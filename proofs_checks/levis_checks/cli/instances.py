@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from levis_checks.cli.options import INSTANCE_HELP
+from levis_checks.cli.options import INSTANCE_HELP, require_other_file
 from levis_checks.cli.output import Json, console, print_json, say, table
 
 app = typer.Typer()
@@ -58,6 +58,7 @@ def instances(
     from levis_checks.cli.tables import show_instance
 
     if instance is not None:
+        require_other_file(export, instance)
         model = levis.load_instance(instance, seed=seed)
         judged = assumptions(model)
         if export:

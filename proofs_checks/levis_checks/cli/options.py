@@ -3,7 +3,9 @@
 import functools
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -12,6 +14,15 @@ if TYPE_CHECKING:
     from levis_checks.request import Request
 
 INSTANCE_HELP = "A .json or .npz file, or a built-in name with options, such as two-state:d=8,cost=0.1."
+
+
+def require_other_file(output: Path | None, instance: str) -> None:
+    """Refuse to write over the instance that is being read."""
+    from levis.errors import InputError
+
+    with suppress(OSError):  # one of them is no file
+        if output and output.samefile(instance):
+            raise InputError(f"{output} is the instance file itself; choose another name for the output")
 
 
 def _parameter(text: str, default: str) -> Any:

@@ -27,15 +27,15 @@ def verify(
     from levis_checks.oracle import verification
     from levis_checks.tolerances import Tolerances
 
-    given = {"numbers": tolerance, "q": q_tolerance, "roundoff": roundoff}
+    options = {"numbers": tolerance, "q": q_tolerance, "roundoff": roundoff}
+    given = {name: value for name, value in options.items() if value is not None}
     preset = Tolerances.float32() if float32 else Tolerances()
-    tolerances = replace(preset, **{name: value for name, value in given.items() if value is not None})
+    tolerances = replace(preset, **given) if given or float32 else None
     with Interruption() as interruption, progress_bar("replaying", None, interruption) as proceed:
         result = verification.verify(trace, tolerances=tolerances, relaxed=relaxed, proceed=proceed)
-    command = (
-        f"levis verify {shlex.quote(str(trace))}{' --relaxed' * relaxed} --tolerance {tolerances.numbers} "
-    )
-    command += f"--q-tolerance {tolerances.q} --roundoff {tolerances.roundoff}"
+    command = f"levis verify {shlex.quote(str(trace))}{' --relaxed' * relaxed}"
+    if tolerances:
+        command += " --tolerance {numbers} --q-tolerance {q} --roundoff {roundoff}".format(**vars(tolerances))
     result = replace(result, claims=[claim.reproduced_by(command) for claim in result.claims])
     if json:
         print_json(tables.claims_json(result))
@@ -43,8 +43,8 @@ def verify(
         tables.show_claims({"on this trace": result.claims})
         for omission in result.not_checked:
             say(f"Not checked: {omission}.")
-        if result.tolerances != tolerances:
-            say(f"The instance is rounded, so the tolerances were widened to {result.tolerances.q:.1e}.")
+        if result.tolerances != (tolerances or preset):
+            say(f"The instance is rounded, so Q's tolerance was widened to {result.tolerances.q:.1e}.")
         if found := result.divergence:
             say(f"diverges at {found}", style="bold red")
             say(f"  on line {found.line} of the trace; see {found.paper}")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from levis_checks.cli.options import INSTANCE_HELP, RunOptions, with_run_options
+from levis_checks.cli.options import INSTANCE_HELP, RunOptions, require_other_file, with_run_options
 from levis_checks.cli.output import ExitCode, Interruption, Json, print_json, progress_bar, say
 
 app = typer.Typer()
@@ -33,6 +33,7 @@ def audit(
     from levis_checks.auditing import Audit, audit_request
     from levis_checks.cli import tables
 
+    require_other_file(html, instance)
     if html:
         require_extra("report", "jinja2", "matplotlib")
     requests = [
@@ -89,6 +90,7 @@ def run(
     from levis_checks.cli import tables
     from levis_checks.engines import play
 
+    require_other_file(trace, instance)
     request = options.request(instance, radius)
     experiment = request.experiment
     with (

@@ -33,6 +33,7 @@ class Steps:
     values: Floats  # V(s)
     next_values: Floats  # V(s′)
     expected_values: Floats  # PV(s,a)
+    ranges: Floats  # the largest y_l that any state could give
     noises: Floats  # y_l − E[y_l]
     true_variances: Floats  # v_l
     uncertainties: Floats  # u_l = ‖x_l‖ in Σ_l⁻¹, before the update
@@ -88,6 +89,8 @@ class Totals:
         self.dampings = 0.0  # Σ 1/t_j
         self.potential = Potential(truth.levels)  # R_l
         self.variances = np.zeros(truth.levels)  # S_l
+        self.ranges = np.zeros(truth.levels)  # the largest |A_l| that any outcomes could give
+        self.largest_variances = np.zeros(truth.levels)  # and the largest S_l
         self.martingales = np.zeros(truth.levels)  # A_l
         self.errors = np.zeros(truth.levels - 1)  # ΣE_l
         self.upper_variances = np.zeros(truth.levels - 1)  # Σσ²_l
@@ -108,6 +111,8 @@ class Totals:
         self.dampings += len(steps.t) / steps.plan_time
         self.potential.add(steps.uncertainties)
         self.variances += steps.true_variances.sum(axis=0)
+        self.ranges += steps.ranges.sum(axis=0)
+        self.largest_variances += (steps.ranges**2 / 4).sum(axis=0)
         self.martingales -= steps.noises.sum(axis=0)
         self.errors += steps.errors.sum(axis=0)
         self.upper_variances += (steps.variances + steps.errors).sum(axis=0)

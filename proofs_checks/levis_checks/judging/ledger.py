@@ -55,6 +55,7 @@ class Ledger:
             values=_column(self._values[states]),
             next_values=_column(self._values[next_states]),
             expected_values=_column(chances @ self._values),
+            ranges=np.broadcast_to(self._powers.max(axis=1), means.shape),
             noises=self._powers.T[next_states] - means,
             true_variances=np.einsum("ns,nls->nl", chances, (self._powers - means[:, :, None]) ** 2),
             uncertainties=_inverse_norms(grams[:-1], features),

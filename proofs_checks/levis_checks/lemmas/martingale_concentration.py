@@ -14,7 +14,7 @@ def bound(zeta: Real, variance: Real, using: Arithmetic = FLOATS) -> Real:
 
 def check(truth: Truth, totals: Totals) -> Comparisons:
     allowed = bound(totals.zeta, totals.variances)
-    yield Comparison("printed", np.abs(totals.martingales), allowed, ceiling=totals.t - 1, axes=LEVEL)
+    yield Comparison("printed", np.abs(totals.martingales), allowed, ceiling=totals.ranges, axes=LEVEL)
 
 
 CLAIM = Claim(

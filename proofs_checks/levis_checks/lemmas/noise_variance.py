@@ -4,11 +4,10 @@ from levis_checks.judging.claim import LEVEL, Claim, Comparison, Comparisons, G
 from levis_checks.judging.facts import Steps
 from levis_checks.judging.truth import Truth
 
-LARGEST_VARIANCE = 0.25  # of a number in [0, 1]
-
 
 def check(truth: Truth, steps: Steps) -> Comparisons:
-    yield Comparison("printed", steps.true_variances, steps.weights, ceiling=LARGEST_VARIANCE, axes=LEVEL)
+    ceiling = steps.ranges**2 / 4  # the largest variance on that range
+    yield Comparison("printed", steps.true_variances, steps.weights, ceiling=ceiling, axes=LEVEL)
 
 
 CLAIM = Claim(

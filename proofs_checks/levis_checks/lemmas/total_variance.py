@@ -8,7 +8,6 @@ import numpy as np
 from levis_checks.judging.claim import LEVEL, Claim, Comparison, Comparisons, G
 from levis_checks.judging.facts import Totals
 from levis_checks.judging.truth import Truth
-from levis_checks.lemmas.noise_variance import LARGEST_VARIANCE
 
 
 def check(truth: Truth, totals: Totals) -> Comparisons:
@@ -16,7 +15,7 @@ def check(truth: Truth, totals: Totals) -> Comparisons:
     widths = totals.potential.at_least(totals.radius)[0]
     bellman_errors = 4 * widths + (truth.max_value + 1) * totals.dampings / truth.value_bound
     printed = sharp + totals.episodes + 2.0 ** np.arange(1, truth.levels) * bellman_errors
-    variances, ceiling = totals.variances[:-1], (totals.t - 1) * LARGEST_VARIANCE
+    variances, ceiling = totals.variances[:-1], totals.largest_variances[:-1]
     yield Comparison("printed", variances, printed, ceiling=ceiling, scale=totals.t, axes=LEVEL)
     if truth.rising:
         yield Comparison("sharp", variances, sharp, ceiling=ceiling, scale=totals.t, axes=LEVEL)

@@ -28,10 +28,16 @@ class Replay:
     """Give it the records of a trace in order. It raises `DivergenceError` at the first wrong one."""
 
     def __init__(
-        self, experiment: Experiment, tolerances: Tolerances, listener: Listener, *, relaxed: bool
+        self,
+        experiment: Experiment,
+        tolerances: Tolerances,
+        listener: Listener,
+        *,
+        relaxed: bool,
+        tie_tolerance: float,
     ) -> None:
         self.instance, self.tolerances, self.relaxed = experiment.instance, tolerances, relaxed
-        self.value_bound = experiment.parameters.value_bound
+        self.value_bound, self.tie_tolerance = experiment.parameters.value_bound, tie_tolerance
         unused = np.random.default_rng(0)  # the trace chooses the actions
         self.agent = make_agent(
             experiment.algorithm,
@@ -99,7 +105,7 @@ class Replay:
         if record.state != self.state:
             raise DivergenceError(t, "state", self.state, record.state)
         q_values = self.agent.q_values[self.state]
-        tie = ACTION_TIE + self.tolerances.numbers * (self.value_bound if self.plans else 0.0)
+        tie = ACTION_TIE + self.tie_tolerance * (self.value_bound if self.plans else 0.0)
         greedy = q_values <= q_values.min() + tie
         if not (0 <= record.action < actions and greedy[record.action]):
             raise DivergenceError(t, "action", np.flatnonzero(greedy).tolist(), record.action)

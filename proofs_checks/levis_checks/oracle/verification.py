@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from levis.errors import InputError, UncertifiedError
-from levis.experiment import Experiment
 from levis.formats.text import CutOffError, located, open_bytes, parse_lines
 from levis.formats.trace import PlanRecord, StepRecord, event_from_json, header_from_json
+from levis.model import Instance
 from levis.optimal import solve
 from levis.parameters import require_value_bound
 from levis.simulation import Proceed
@@ -49,11 +49,11 @@ def verify(
     `relaxed` is for planners that are not value iteration. `proceed` is told the plans and steps so far.
     """
     with located(trace), open_bytes(Path(trace)) as file:
-        return verify_lines(parse_lines(file), tolerances or Tolerances(), relaxed=relaxed, proceed=proceed)
+        return verify_lines(parse_lines(file), tolerances, relaxed=relaxed, proceed=proceed)
 
 
 def verify_lines(
-    lines: Lines, tolerances: Tolerances, *, relaxed: bool = False, proceed: Proceed | None = None
+    lines: Lines, tolerances: Tolerances | None, *, relaxed: bool = False, proceed: Proceed | None = None
 ) -> Verification:
     """Replay numbered JSON values."""
     number, header = next(lines, (0, None))
@@ -61,13 +61,14 @@ def verify_lines(
         raise InputError("the file is empty")
     with located(f"line {number}"):
         experiment = header_from_json(header)
-        tolerances = _allowing_for_rounding(tolerances, experiment)
+        tie_tolerance = (tolerances or Tolerances()).numbers  # ties are judged on the trace's own Q
+        tolerances = tolerances or _default_tolerances(experiment.instance)
         max_value = solve(experiment.instance, experiment.parameters.perturbation).max_value
         slack = max(CLAIM_SLACK, tolerances.numbers, tolerances.q)
         require_value_bound(experiment.parameters.value_bound, max_value, max(slack, VALUE_BOUND_SLACK))
     del header
     auditor = Auditor(experiment, relaxed=relaxed, slack=slack)
-    replay = Replay(experiment, tolerances, auditor, relaxed=relaxed)
+    replay = Replay(experiment, tolerances, auditor, relaxed=relaxed, tie_tolerance=tie_tolerance)
     divergence, reason = None, None
     try:
         reason = _feed(replay, lines, proceed)
@@ -115,7 +116,7 @@ def _feed(replay: Replay, lines: Lines, proceed: Proceed | None) -> str | None:
     return None
 
 
-def _allowing_for_rounding(tolerances: Tolerances, experiment: Experiment) -> Tolerances:
-    instance = experiment.instance
-    least = min(ROUNDED_INSTANCE_FACTOR * solve(instance).max_steps * instance.rounding, LARGEST_WIDENING)
-    return replace(tolerances, numbers=max(tolerances.numbers, least), q=max(tolerances.q, least))
+def _default_tolerances(instance: Instance) -> Tolerances:
+    usual, numbers = Tolerances(), ROUNDED_INSTANCE_FACTOR * instance.rounding
+    q = min(numbers * solve(instance).max_steps, LARGEST_WIDENING)
+    return Tolerances(numbers=max(usual.numbers, min(numbers, LARGEST_WIDENING)), q=max(usual.q, q))

@@ -14,6 +14,8 @@ from levis.arrays import Floats, Integers
 from levis.confidence.certificate import CutBall, gap_allowance
 from levis.tolerances import ROUNDOFF
 
+REFINEMENTS = 2  # with nearly parallel rows, one product with the inverse leaves a large residual
+
 
 class Faces(NamedTuple):
     """Factored faces, stacked on the first axis. Each is padded to as many rows as u has entries."""
@@ -40,7 +42,9 @@ def factor(ball: CutBall, rows: Sequence[int]) -> Faces:
         indices[:rank] = np.asarray(rows)[order[:rank]]
         inverse[:rank] = np.linalg.solve(triangle[:rank, :rank], orthogonal[:, :rank].T)
         along[:] = orthogonal.T * (np.arange(size) >= rank)[:, None]
-    nearest = np.append(ball.bounds, 0.0)[indices] @ inverse
+    nearest = np.zeros(size)
+    for _ in range(REFINEMENTS):
+        nearest += np.append(ball.bounds - ball.rows @ nearest, 0.0)[indices] @ inverse
     return Faces(indices[None], nearest[None], along[None], inverse[None])
 
 
@@ -54,5 +58,9 @@ def face_minima(ball: CutBall, faces: Faces, slopes: Floats) -> tuple[Floats, Fl
     points = faces.nearest - stride[:, None] * (tangents[:, None, :] @ faces.along)[:, 0]
     pull = slopes + (sloped * steepness / room)[:, None] * faces.nearest
     multipliers = np.zeros((len(points), len(ball.rows) + 1))
-    multipliers[np.arange(len(points))[:, None], faces.rows] = -(faces.inverse @ pull[:, :, None])[:, :, 0]
+    for _ in range(REFINEMENTS):
+        residuals = pull + multipliers[:, :-1] @ ball.rows
+        multipliers[np.arange(len(points))[:, None], faces.rows] -= (faces.inverse @ residuals[:, :, None])[
+            :, :, 0
+        ]
     return points, multipliers[:, :-1]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from levis.arrays import Floats
-from levis.confidence.certificate import CutBall, certify, row_allowances
+from levis.confidence.certificate import CutBall, certify, lower_bounds, row_allowances
 from levis.confidence.face import Faces, face_minima, factor
 
 STEPS_PER_DIMENSION = 50  # far more than a walk takes, unless roundoff makes it cycle
@@ -13,14 +13,19 @@ STEPS_PER_DIMENSION = 50  # far more than a walk takes, unless roundoff makes it
 
 def polish(ball: CutBall, slope: Floats, point: Floats, rows: Sequence[int]) -> Faces | None:
     """A face whose closed form is certified, or None. The walk starts at `point`, on the face `rows`."""
-    active, slopes = list(rows), slope[None]
+    active, slopes, released = list(rows), slope[None], False
     for _ in range(STEPS_PER_DIMENSION * (len(slope) + 1)):
         if len(active) > len(slope):
-            return None
+            active = _exchange(ball, slopes, active)
         face = factor(ball, active)
         targets, multipliers = face_minima(ball, face, slopes)
         if certify(ball, slopes, targets, multipliers)[0][0]:
             return face
+        # On a face that is level but for roundoff, the walk could go in circles. Any of its points will do.
+        if released and certify(ball, slopes, point[None], multipliers)[0][0]:
+            pinned = face._replace(nearest=point[None], along=0 * face.along)
+            if certify(ball, slopes, *face_minima(ball, pinned, slopes))[0][0]:
+                return pinned
         excess = ball.rows @ targets[0] - ball.bounds
         excess[active] = 0.0
         blocking = np.flatnonzero(excess > row_allowances(ball, targets))
@@ -30,8 +35,18 @@ def polish(ball: CutBall, slope: Floats, point: Floats, rows: Sequence[int]) -> 
             point = point + fractions.min() * (targets[0] - point)
             active.append(int(blocking[fractions.argmin()]))
         elif (multipliers < 0).any():  # at the target, let go of a row that is not in the way
-            point = targets[0]
+            point, released = targets[0], True
             active.remove(int(multipliers[0].argmin()))
         else:
             return None
     return None
+
+
+def _exchange(ball: CutBall, slopes: Floats, rows: list[int]) -> list[int]:
+    """The last row cuts off a vertex by a hair. Leave out the other row that the lower bound needs least."""
+
+    def lower_bound(kept: list[int]) -> float:
+        _, multipliers = face_minima(ball, factor(ball, kept), slopes)
+        return float(lower_bounds(ball, slopes, multipliers)[0])
+
+    return max((rows[:i] + rows[i + 1 :] for i in range(len(rows) - 1)), key=lower_bound, default=[])

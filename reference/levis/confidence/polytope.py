@@ -13,7 +13,7 @@ from flint import arb_mat
 from levis import limits
 from levis.arrays import Floats
 from levis.confidence.extended import extended, extended_precision, rounded
-from levis.tolerances import EXACT_INPUT, INPUT_ROUNDING
+from levis.tolerances import CANCELLATION, EXACT_INPUT, INPUT_ROUNDING
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +45,13 @@ def independent_rows(features: Floats, rows: Floats) -> list[int]:
 
 def make_polytope(features: Floats, goal_state: int) -> Polytope:
     """𝓑 for the features [s][a][s′][d]."""
-    rows, values = _all_equalities(features, goal_state)
+    every = features.reshape(-1, features.shape[-1])
+    distinct = np.unique(every[every.any(axis=1)], axis=0)
+    rows, values = _all_equalities(features, goal_state, distinct)
     kept = independent_rows(features, rows)
     origin, basis = _solve_equalities(rows[kept], values[kept])
     point = rounded(origin)[:, 0]
-    signs = _varying_signs(features, point, rounded(basis))
+    signs = _varying_signs(distinct, point, rounded(basis))
     # A dropped equality that the others contradict stays, as the inequality that it breaks: 𝓑 is empty.
     excess = rows @ point - values
     broken = np.abs(excess) > 2 * INPUT_ROUNDING * np.maximum(1.0, np.abs(rows) @ np.abs(point))
@@ -75,14 +77,28 @@ def plannable_polytope(features: Floats, goal_state: int) -> Polytope:
     return polytope
 
 
-def _all_equalities(features: Floats, goal_state: int) -> tuple[Floats, Floats]:
-    """The goal leads to itself alone, and each row sums to 1."""
+def _all_equalities(features: Floats, goal_state: int, distinct: Floats) -> tuple[Floats, Floats]:
+    """The goal leads to itself alone, each row sums to 1, and a probability with an opposite is 0."""
     states, actions, _, dimension = features.shape
-    rows = np.vstack(
-        [features[goal_state].reshape(-1, dimension), features.sum(axis=2).reshape(-1, dimension)]
+    at_goal, sums = features[goal_state].reshape(-1, dimension), features.sum(axis=2).reshape(-1, dimension)
+    stays, pinched = np.tile(np.arange(states) == goal_state, actions), _with_opposites(distinct)
+    return np.vstack([at_goal, sums, pinched]), np.concatenate(
+        [stays, np.ones(len(sums)), np.zeros(len(pinched))]
     )
-    stays = np.tile(np.arange(states) == goal_state, actions)
-    return rows, np.concatenate([stays, np.ones(states * actions)])
+
+
+def _with_opposites(rows: Floats) -> Floats:
+    """The rows that are a negative multiple of another. Rounded, such a pair would leave a wedge."""
+    if not len(rows):
+        return rows
+    units = rows / np.abs(rows).max(axis=1, keepdims=True)
+    keys = units @ np.sin(
+        np.arange(1, rows.shape[1] + 1)
+    )  # any direction that no two rows are likely to share
+    order = keys.argsort()
+    beside = keys[order].searchsorted(-keys) + np.array([[-1], [0]])
+    others = units[order[beside.clip(0, len(rows) - 1)]]
+    return np.asarray(rows[(np.abs(units + others) <= CANCELLATION * np.abs(units)).all(axis=2).any(axis=0)])
 
 
 def _solve_equalities(rows: Floats, values: Floats) -> tuple[arb_mat, arb_mat]:
@@ -94,10 +110,8 @@ def _solve_equalities(rows: Floats, values: Floats) -> tuple[arb_mat, arb_mat]:
         return inverse * extended(values[:, None]), basis - inverse * (matrix * basis)
 
 
-def _varying_signs(features: Floats, point: Floats, basis: Floats) -> Floats:
-    """The distinct φ(s′|s,a) for which ⟨φ, θ⟩ ≥ 0 says something that the equalities do not."""
-    rows = features.reshape(-1, len(point))
-    rows = np.unique(rows[rows.any(axis=1)], axis=0)
+def _varying_signs(rows: Floats, point: Floats, basis: Floats) -> Floats:
+    """The φ(s′|s,a) for which ⟨φ, θ⟩ ≥ 0 says something that the equalities do not."""
     units = rows / np.abs(rows).max(axis=1, keepdims=True)
     slopes, heights = np.linalg.norm(units @ basis, axis=1), units @ point
     always_met = (slopes <= EXACT_INPUT) & (heights >= 0)

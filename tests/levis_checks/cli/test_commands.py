@@ -165,3 +165,12 @@ def test_a_missing_extra_is_named(cli, monkeypatch, arguments, extra):
     done = cli(*arguments)
     assert done.code == 2
     assert f'pip install ".[{extra}]"' in done.err
+
+
+@pytest.mark.parametrize(
+    ("command", "option"), [("run", "--trace"), ("audit", "--html"), ("instances", "--export")]
+)
+def test_no_output_replaces_the_instance_file(cli, tmp_path, command, option):
+    (tmp_path / "a.json").write_text(json.dumps(FREE_LOOP))
+    assert cli(command, tmp_path / "a.json", option, tmp_path / "." / "a.json").code == 2
+    assert json.loads((tmp_path / "a.json").read_text()) == FREE_LOOP

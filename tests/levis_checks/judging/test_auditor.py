@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from levis import Step
+from levis import Instance, Step, load_instance
 from levis_checks import Auditor, ViolationError, audit
 from levis_checks.faults.catalogue import FAULTS
 from levis_checks.faults.planting import planted
@@ -150,3 +150,32 @@ def test_the_potential_brackets_the_exact_sum_closely(radius):
     assert (potential.at_least(radius) <= exact * (1 + 1e-12)).all()
     assert (exact <= potential.at_most(radius) * (1 + 1e-12)).all()
     assert potential.at_most(radius) == pytest.approx(potential.at_least(radius), rel=1e-3)
+
+
+def test_a_weight_far_above_any_possible_variance_is_vacuous():
+    assert audit("frozen-lake", 2, radius="paper").claim("noise-variance").verdict == "vacuous"
+
+
+@pytest.mark.parametrize("radius", ["paper", "tight"])
+@pytest.mark.parametrize(
+    ("basis", "digits"),
+    [
+        (np.column_stack([np.eye(3), np.ones(3) / 3]), 6),
+        (np.diag([100, 1, 0.01]), 17),
+        (np.diag([1, 1, 1e-4]), 17),
+    ],
+    ids=["a rounded redundant kernel", "uneven scales", "one tiny scale"],
+)
+def test_nearly_parallel_rows_are_certified(basis, digits, radius):
+    lake = load_instance("frozen-lake")
+    features, theta = lake.features @ basis, np.linalg.pinv(basis) @ lake.theta
+    instance = Instance(
+        features=features.round(digits),
+        theta=theta.round(digits),
+        costs=lake.costs,
+        initial_state=0,
+        goal_state=11,
+    )
+    result = audit(instance, 2, radius=radius)
+    assert result.finished
+    assert not result.violations

@@ -107,3 +107,13 @@ def test_the_bounds_refuse_false_evidence():
         assert upper_bound(rational, objective, column(np.array(point))) is None
     with pytest.raises(ValueError, match="negative"):
         lower_bound(rational, objective, {rational.equality_count: fmpq(-1)})
+
+
+@pytest.mark.parametrize("digits", [17, 6])
+def test_opposite_rows_stay_a_line_when_they_are_rounded(digits):
+    slant, sure = np.array([1 / 3, -1 / 7, 0]), np.array([0, 0, 1])
+    features = np.array([[[slant, sure - slant], [-2 * slant, sure + 2 * slant]], [[0 * sure, sure]] * 2])
+    given = TOUCHING | {"features": features.round(digits).tolist(), "center": [0.3, 0.7, 1], "radius": 0.5}
+    answer = prove(problem_from_json(given | {"objectives": [[1, 0, 0], [-1, 0, 0]]}))
+    reach = 0.5 * 3 / 58**0.5  # along the line through (3, 7)
+    assert answer["values"] == pytest.approx([0.3 - reach, -0.3 - reach], abs=1e-5)

@@ -168,3 +168,26 @@ def test_a_second_run_appended_to_a_trace_is_not_ignored():
 def test_a_trace_saved_on_windows(tmp_path):
     (tmp_path / "a.jsonl").write_text(TEXT.decode() + "\n", "utf-8-sig", newline="\r\n")
     assert verify(tmp_path / "a.jsonl").verdict == "conforms"
+
+
+def test_a_scale_given_with_the_tight_radius_plays_no_part():
+    scaled = experiment("mixture", 1e-3)
+    assert (
+        replayed(
+            trace_of(levis.Experiment(scaled.instance, scaled.parameters, "levis+", tight=True), 40)
+        ).verdict
+        == "conforms"
+    )
+
+
+def test_a_rounded_instance_widens_the_defaults_but_not_for_ties():
+    def rounded(lines):
+        instance = lines[0]["instance"]
+        digits = {key: np.round(instance[key], 6).tolist() for key in ("features", "theta")}
+        return [lines[0] | {"instance": instance | digits}, *lines[1:]]
+
+    assert replayed(rounded(RIGHT)).verdict == "conforms"
+    assert replayed(rounded(RIGHT), Tolerances()).verdict == "diverges"
+    lines = trace_of(experiment(radius=1.0), 3)
+    lines[2]["q"][0][lines[3]["action"]] += 2e-6  # within Q's tolerance, but no longer tied
+    assert replayed(rounded(lines)).divergence.field == "action"
