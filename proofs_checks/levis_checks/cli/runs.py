@@ -22,7 +22,10 @@ UNFINISHED = (
 def audit(
     options: RunOptions,
     instance: Annotated[str, typer.Argument(help=INSTANCE_HELP)] = "two-state",
-    radius: Annotated[str | None, typer.Option(help=RADIUS_HELP, show_default="paper and tight")] = None,
+    radius: Annotated[
+        str | None,
+        typer.Option("--radius", "--radius-scale", help=RADIUS_HELP, show_default="paper and tight"),
+    ] = None,
     html: Annotated[Path | None, typer.Option(help="Also write a self-contained report here.")] = None,
     json: Json = False,
 ) -> None:
@@ -77,7 +80,7 @@ def audit(
 def run(
     options: RunOptions,
     instance: Annotated[str, typer.Argument(help=INSTANCE_HELP)],
-    radius: Annotated[str, typer.Option(help=RADIUS_HELP)] = "paper",
+    radius: Annotated[str, typer.Option("--radius", "--radius-scale", help=RADIUS_HELP)] = "paper",
     trace: Annotated[
         Path | None, typer.Option(help="Stream a trace here; gzipped if it ends in .gz.")
     ] = None,

@@ -8,6 +8,8 @@ from matplotlib.figure import Figure
 
 from levis_checks.studies.results import Results, Row
 
+MARKERS = "osx+^"  # hollow or thin, since series can coincide exactly
+
 
 def draw(results: Results) -> bytes:
     """A PNG."""
@@ -19,8 +21,8 @@ def draw(results: Results) -> bytes:
             1, len(panels), index + 1, title=panel, sharey=figure.axes[0] if index else None
         )
         shown = [row for row in rows if row.panel == panel]
-        for color, name in enumerate(series):
-            _line(axes, [row for row in shown if row.series == name], f"C{color}", results.x_scale == "root")
+        for style, name in enumerate(series):
+            _line(axes, [row for row in shown if row.series == name], style, results.x_scale == "root")
         _scale(axes, results, shown)
     if figure.axes:
         figure.legend(
@@ -31,16 +33,30 @@ def draw(results: Results) -> bytes:
     return image.getvalue()
 
 
-def _line(axes: Axes, rows: list[Row], color: str, rooted: bool) -> None:
+def _line(axes: Axes, rows: list[Row], style: int, rooted: bool) -> None:
     """A point at 0 on a logarithmic axis is another instance, so no line joins it."""
     x, value, low, high = (
         np.array([(r.x, r.estimate, r.low, r.high) for r in rows], dtype=float).reshape(-1, 4).T
     )
     x, joined = np.sqrt(x) if rooted else x, x > 0
-    axes.plot(x[joined], value[joined], ".-", color=color, label=rows[0].series if rows else None)
+    color, label = f"C{style}", rows[0].series if rows else None
+    axes.plot(
+        x[joined],
+        value[joined],
+        marker=MARKERS[style],
+        fillstyle="none",
+        linewidth=1,
+        color=color,
+        label=label,
+    )
     axes.fill_between(x[joined], low[joined], high[joined], color=color, alpha=0.2, linewidth=0)
     axes.errorbar(
-        x[~joined], value[~joined], ((value - low)[~joined], (high - value)[~joined]), fmt=".", color=color
+        x[~joined],
+        value[~joined],
+        ((value - low)[~joined], (high - value)[~joined]),
+        fmt=MARKERS[style],
+        fillstyle="none",
+        color=color,
     )
 
 

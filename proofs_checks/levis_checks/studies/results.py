@@ -72,5 +72,7 @@ def comparison(ours: Job, theirs: Job, records: dict[Job, list[Record]]) -> str:
     """Which of two jobs has less regret, by the interval of their paired difference."""
     pairs = zip(records[ours], records[theirs], strict=True)
     difference = mean([(one.regret - other.regret) / ours.episodes for one, other in pairs])
+    if not any(difference):  # as when every action always ties, and both draw the same numbers
+        return f"{NAMES[ours.algorithm]} has exactly the regret of {NAMES[theirs.algorithm]} in every run"
     words = difference.side_of(0, "has less regret than", "has more regret than", "cannot be told from")
     return f"{NAMES[ours.algorithm]} {words} {NAMES[theirs.algorithm]} (difference {difference})"
