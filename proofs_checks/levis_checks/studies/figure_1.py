@@ -10,8 +10,8 @@ from levis_checks.studies.jobs import Job
 from levis_checks.studies.lab import Lab
 from levis_checks.studies.results import (
     NAMES,
-    RECONSTRUCTIONS,
     Results,
+    calibration_note,
     comparison,
     make_row,
     regret_per_episode,
@@ -58,13 +58,5 @@ def conduct(lab: Lab, settings: Settings) -> Results:
         finding.append(
             f"So {', and '.join(comparison(jobs['levis++'], jobs[a], records) for a in ('levis', 'random'))}."
         )
-    scales = (
-        f"{NAMES[job.algorithm]} {job.scale:g} ({sum(r.containment_failed for r in records[job])})"
-        for job in tuned.values()
-    )
-    finding.append(
-        f"The calibrated scales, with the number of the {settings.seeds} reported runs that lost "
-        f"containment, "
-        f"are {', '.join(scales)}. {RECONSTRUCTIONS}"
-    )
+    finding.append(f"Here {calibration_note(list(tuned.values()), records)}")
     return Results(rows=rows, finding=finding, x_scale="root")

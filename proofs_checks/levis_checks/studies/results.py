@@ -8,7 +8,6 @@ from levis_checks.studies.estimates import Estimate, mean
 from levis_checks.studies.jobs import Job, Record
 
 NAMES = {"levis++": "LEVIS++", "levis": "LEVIS", "levis+": "LEVIS+", "random": "random", "optimal": "optimal"}
-RECONSTRUCTIONS = "LEVIS and LEVIS+ are our reconstructions."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,3 +75,13 @@ def comparison(ours: Job, theirs: Job, records: dict[Job, list[Record]]) -> str:
         return f"{NAMES[ours.algorithm]} has exactly the regret of {NAMES[theirs.algorithm]} in every run"
     words = difference.side_of(0, "has less regret than", "has more regret than", "cannot be told from")
     return f"{NAMES[ours.algorithm]} {words} {NAMES[theirs.algorithm]} (difference {difference})"
+
+
+def calibration_note(jobs: Sequence[Job], records: dict[Job, list[Record]]) -> str:
+    """The scales that calibration chose, and how they fared on the reported seeds."""
+    scales = (
+        f"{job.scale:g} for {NAMES[job.algorithm]}, which lost containment in "
+        f"{sum(record.containment_failed for record in records[job])} of {len(records[job])} runs"
+        for job in jobs
+    )
+    return f"the calibrated scale is {'; '.join(scales)}. The baselines are our reconstructions."

@@ -11,8 +11,8 @@ from levis_checks.studies.jobs import Job
 from levis_checks.studies.lab import Lab
 from levis_checks.studies.results import (
     NAMES,
-    RECONSTRUCTIONS,
     Results,
+    calibration_note,
     comparison,
     make_row,
     regret_per_episode,
@@ -48,7 +48,7 @@ def conduct(lab: Lab, settings: Settings) -> Results:
     recalibrated = {key: tuned.get(job, job) for key, job in jobs.items()}
     fixed = {(a, cost): replace(job, scale=recalibrated[a, 1].scale) for (a, cost), job in jobs.items()}
     records = lab.repeat([*fixed.values(), *recalibrated.values()], settings.seeds)
-    rows, finding = [], []
+    rows, finding, least = [], [], min(cost for cost in settings.costs if cost)
     for panel, chosen in (
         ("scales calibrated at cost 1", fixed),
         ("scales recalibrated for each cost", recalibrated),
@@ -68,9 +68,10 @@ def conduct(lab: Lab, settings: Settings) -> Results:
         for algorithm in LEARNERS:
             listed = "; ".join(f"{found[algorithm, cost]} at {cost:g}" for cost in settings.costs)
             finding.append(f"With {panel}, {NAMES[algorithm]} has regret per episode {listed}.")
-        least = min(cost for cost in settings.costs if cost)
         finding.append(
             f"At c_min = {least:g} with these scales, "
             f"{comparison(chosen['levis++', least], chosen['levis', least], records)}."
         )
-    return Results(rows=rows, finding=[*finding, RECONSTRUCTIONS], x_scale="symlog")
+    last = [recalibrated[algorithm, least] for algorithm in LEARNERS]
+    finding.append(f"At that cost {calibration_note(last, records)}")
+    return Results(rows=rows, finding=finding, x_scale="symlog")

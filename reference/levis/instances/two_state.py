@@ -4,12 +4,11 @@ from itertools import product
 
 import numpy as np
 
-from levis import limits
 from levis.errors import InputError
 from levis.model import Instance
 from levis.validation import require_integer, require_range
 
-LARGEST_DIMENSION = 18  # the features have d·2^(d+1) entries
+LARGEST_DIMENSION = 12  # there are 2^(d−1) actions, and the next size is past `limits.PLANNING_PAIRS`
 
 
 def two_state(
@@ -22,7 +21,6 @@ def two_state(
     put at no cost, which makes c_min = 0 and changes no optimal value.
     """
     require_integer("two-state: d", d, 2, LARGEST_DIMENSION)
-    limits.require_model_fits(2, 2 ** (d - 1), d)
     require_range("two-state: gap", gap, 0, 0.5, ": no chance may be negative")
     require_integer("two-state: seed", seed, 0, 2**128)
     if not 0 < cost <= min(1.0, value):
