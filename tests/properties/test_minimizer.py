@@ -14,10 +14,8 @@ from levis_checks.oracle.bracket import exact_minima
 from levis_checks.tolerances import MINIMUM_ERROR
 
 
-def assert_same(found, expected, objectives):
-    """On an unbounded 𝓑 a minimum can be so large that its own last digit is over the promised error."""
-    allowed = np.maximum(MINIMUM_ERROR * np.linalg.norm(objectives, axis=1), ROUNDOFF * np.abs(expected))
-    assert (np.abs(found - expected) <= allowed).all()
+def assert_same(found, expected, objectives, error=MINIMUM_ERROR):
+    assert (np.abs(found - expected) <= error * np.linalg.norm(objectives, axis=1)).all()
 
 
 @settings(max_examples=3 * settings().max_examples)
@@ -38,4 +36,8 @@ def test_remembered_faces_change_no_answer(given, stretches):
             problem.ellipsoid.center, problem.ellipsoid.gram, 4.1 * stretch * given["radius"]
         )
         region, objectives = intersect(problem.polytope, ellipsoid), np.roll(problem.objectives, turn, axis=0)
-        assert_same(reuse(region, objectives).values, minimize_each(region, objectives).values, objectives)
+        # On an unbounded 𝓑, a point a million away has a last digit of 1e-10.
+        error = max(MINIMUM_ERROR, ROUNDOFF * ellipsoid.radius)
+        assert_same(
+            reuse(region, objectives).values, minimize_each(region, objectives).values, objectives, error
+        )

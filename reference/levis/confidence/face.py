@@ -45,6 +45,7 @@ def factor(ball: CutBall, rows: Sequence[int]) -> Faces:
     nearest = np.zeros(size)
     for _ in range(REFINEMENTS):
         nearest += np.append(ball.bounds - ball.rows @ nearest, 0.0)[indices] @ inverse
+    nearest -= (along @ nearest) @ along  # roundoff along the flat would take the minimizer off the sphere
     return Faces(indices[None], nearest[None], along[None], inverse[None])
 
 

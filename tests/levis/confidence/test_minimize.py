@@ -12,10 +12,10 @@ from levis.confidence.polytope import make_polytope
 from levis.confidence.region import Ellipsoid, intersect
 from levis.confidence.reuse import FaceReuse
 from levis.devi import devi
-from levis.formats.problems import problem_from_json
+from levis.formats.problems import problem_from_json, read_problems
 from levis_checks.oracle.bracket import exact_minima
 from levis_checks.tolerances import MINIMUM_ERROR
-from tests.support import PROBLEMS
+from tests.support import DATA, PROBLEMS
 
 HALF_DISC = CutBall(rows=np.array([[-1.0, 0.0]]), bounds=np.array([0.5]), lengths=np.ones(2), size=1.0)
 TWO_STATE = levis.load_instance("two-state:d=3")
@@ -105,3 +105,11 @@ def test_an_ellipsoid_with_theta_star_on_its_boundary_is_not_empty():
     point = make_polytope(np.array([[[[0.0], [0.3]]], [[[0.0], [0.3]]]]), 1)
     region = intersect(point, Ellipsoid(np.zeros(1), np.eye(1), 3.333333333333333))
     assert minimize_each(region, np.eye(1)).values == pytest.approx([10 / 3])
+
+
+def test_a_face_with_nearly_parallel_rows_meets_the_sphere():
+    (problem,) = read_problems(DATA / "nearly-parallel.jsonl")
+    found = minimize_each(intersect(problem.polytope, problem.ellipsoid), problem.objectives).values
+    assert found == pytest.approx(
+        exact_minima(problem), abs=MINIMUM_ERROR * np.linalg.norm(problem.objectives)
+    )
