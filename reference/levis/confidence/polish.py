@@ -14,6 +14,7 @@ STEPS_PER_DIMENSION = 50  # far more than a walk takes, unless roundoff makes it
 def polish(ball: CutBall, slope: Floats, point: Floats, rows: Sequence[int]) -> Faces | None:
     """A face whose closed form is certified, or None. The walk starts at `point`, on the face `rows`."""
     active, slopes, released = list(rows), slope[None], False
+    best_lower, best_face = -np.inf, None
     for _ in range(STEPS_PER_DIMENSION * (len(slope) + 1)):
         if len(active) > len(slope):
             active = _exchange(ball, slopes, active)
@@ -21,9 +22,12 @@ def polish(ball: CutBall, slope: Floats, point: Floats, rows: Sequence[int]) -> 
         targets, multipliers = face_minima(ball, face, slopes)
         if certify(ball, slopes, targets, multipliers)[0][0]:
             return face
-        # On a face that is level but for roundoff, the walk could go in circles. Any of its points will do.
-        if released and certify(ball, slopes, point[None], multipliers)[0][0]:
-            pinned = face._replace(nearest=point[None], along=0 * face.along)
+        # Where a whole facet is optimal, nearly parallel rows can send the walk in circles on it. But then
+        # its point is already optimal, by the multipliers of some face that it has visited.
+        if (lower := float(lower_bounds(ball, slopes, multipliers)[0])) > best_lower:
+            best_lower, best_face = lower, face
+        if released and best_face:
+            pinned = best_face._replace(nearest=point[None], along=0 * face.along)
             if certify(ball, slopes, *face_minima(ball, pinned, slopes))[0][0]:
                 return pinned
         excess = ball.rows @ targets[0] - ball.bounds

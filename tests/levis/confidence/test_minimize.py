@@ -107,8 +107,8 @@ def test_an_ellipsoid_with_theta_star_on_its_boundary_is_not_empty():
     assert minimize_each(region, np.eye(1)).values == pytest.approx([10 / 3])
 
 
-def test_a_face_with_nearly_parallel_rows_meets_the_sphere():
-    (problem,) = read_problems(DATA / "nearly-parallel.jsonl")
+@pytest.mark.parametrize("problem", read_problems(DATA / "nearly-parallel.jsonl"), ids=lambda p: p.id)
+def test_nearly_parallel_rows(problem):
     found = minimize_each(intersect(problem.polytope, problem.ellipsoid), problem.objectives).values
     assert found == pytest.approx(
         exact_minima(problem), abs=MINIMUM_ERROR * np.linalg.norm(problem.objectives)
