@@ -61,7 +61,6 @@ def face_minima(ball: CutBall, faces: Faces, slopes: Floats) -> tuple[Floats, Fl
     multipliers = np.zeros((len(points), len(ball.rows) + 1))
     for _ in range(REFINEMENTS):
         residuals = pull + multipliers[:, :-1] @ ball.rows
-        multipliers[np.arange(len(points))[:, None], faces.rows] -= (faces.inverse @ residuals[:, :, None])[
-            :, :, 0
-        ]
+        corrections = (faces.inverse @ residuals[:, :, None])[:, :, 0]
+        multipliers[np.arange(len(points))[:, None], faces.rows] -= corrections
     return points, multipliers[:, :-1]

@@ -82,9 +82,8 @@ def _all_equalities(features: Floats, goal_state: int, distinct: Floats) -> tupl
     states, actions, _, dimension = features.shape
     at_goal, sums = features[goal_state].reshape(-1, dimension), features.sum(axis=2).reshape(-1, dimension)
     stays, pinched = np.tile(np.arange(states) == goal_state, actions), _with_opposites(distinct)
-    return np.vstack([at_goal, sums, pinched]), np.concatenate(
-        [stays, np.ones(len(sums)), np.zeros(len(pinched))]
-    )
+    values = np.concatenate([stays, np.ones(len(sums)), np.zeros(len(pinched))])
+    return np.vstack([at_goal, sums, pinched]), values
 
 
 def _with_opposites(rows: Floats) -> Floats:
@@ -92,9 +91,8 @@ def _with_opposites(rows: Floats) -> Floats:
     if not len(rows):
         return rows
     units = rows / np.abs(rows).max(axis=1, keepdims=True)
-    keys = units @ np.sin(
-        np.arange(1, rows.shape[1] + 1)
-    )  # any direction that no two rows are likely to share
+    # Sorted along a direction with no structure, a row's opposite lies beside the negative of its key.
+    keys = units @ np.sin(np.arange(1, rows.shape[1] + 1))
     order = keys.argsort()
     beside = keys[order].searchsorted(-keys) + np.array([[-1], [0]])
     others = units[order[beside.clip(0, len(rows) - 1)]]
