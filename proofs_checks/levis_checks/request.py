@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from levis.algorithms import LEARNERS
-from levis.confidence.polytope import plannable_polytope
+from levis.confidence.polytope import polytope_of
 from levis.errors import InputError
 from levis.experiment import Experiment
 from levis.instances.catalogue import load_instance
@@ -41,7 +41,7 @@ class Request:
         instance = source if isinstance(source, Instance) else load_instance(source, seed=self.seed)
         scale = _scale(self.radius)
         if self.algorithm in LEARNERS:  # refuse what is too large to plan before V* is paid for
-            plannable_polytope(instance.features, instance.goal_state)
+            polytope_of(instance.task)
         parameters = choose_parameters(instance, self.episodes, radius_scale=scale, **self.parameters)
         return Experiment(instance, parameters, self.algorithm, tight=self.radius == "tight")
 

@@ -11,7 +11,7 @@ import numpy as np
 from levis import regression
 from levis.arrays import Floats
 from levis.confidence.minimize import Minimizer
-from levis.confidence.polytope import plannable_polytope
+from levis.confidence.polytope import polytope_of
 from levis.confidence.region import Ellipsoid, intersect
 from levis.confidence.reuse import FaceReuse
 from levis.devi import devi
@@ -42,7 +42,7 @@ class LevisPlusPlus:
         self.task, self.parameters = task.perturbed(parameters.perturbation), parameters
         self.generator, self.listener = generator, listener
         self.schedule, self.minimizer = radius or self.default_radius, minimizer or FaceReuse()
-        self.polytope = plannable_polytope(task.features, task.goal_state)  # 𝓑 of (4.1)
+        self.polytope = polytope_of(task)  # 𝓑 of (4.1)
         # Line 1
         self.t, self.plans, self.radius = 0, 0, 0.0
         self.levels = self.fixed_levels or parameters.levels
@@ -65,7 +65,7 @@ class LevisPlusPlus:
     def learn(self, state: int, action: int, next_state: int) -> Step:
         """Lines 6 to 9. HOME reads the regression as it was before this step."""
         self.t += 1
-        features = self.powers @ self.task.features[state, action]  # x_l
+        features = self.task.pair_features(state, action, self.powers)  # x_l
         targets = self.powers[:, next_state]  # y_l
         home_radius = self.schedule(self.t, self.current)
         moments = self.weigh(features, home_radius)  # line 6

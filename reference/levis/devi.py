@@ -19,7 +19,7 @@ from levis.model import Task
 
 def backup(t: int, task: Task, region: Region, minimize: Minimizer, values: Floats) -> tuple[Floats, float]:
     """Line 5: Q = c + (1 − q)·min ⟨θ, φ_V⟩, with q = 1/t. Also returns the largest duality gap."""
-    objectives = (values @ task.features).reshape(-1, task.dimension)
+    objectives = task.value_features(values).reshape(-1, task.dimension)
     minima = minimize(region, objectives)
     if minima.error >= 1 / t:
         raise region.uncertified(f"DEVI's tolerance 1/{t} is under the certified error", objectives)

@@ -5,6 +5,7 @@ can reach it (Assumption 3.2). An `Instance` that exists has all of these proper
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +14,7 @@ from levis import limits, validation
 from levis.arrays import Booleans, Floats, Integers, frozen
 from levis.errors import InputError
 from levis.rounding import remove_rounding
+from levis.support import Support
 from levis.tolerances import INPUT_ROUNDING, ROUNDOFF
 
 
@@ -27,6 +29,26 @@ class Task:
     @property
     def dimension(self) -> int:
         return int(self.features.shape[-1])
+
+    @cached_property
+    def support(self) -> Support:
+        listed = self.features.any(axis=3).reshape(self.costs.size, -1)
+        starts = np.append(0, listed.sum(axis=1).cumsum())
+        return Support(len(self.costs), self.costs.shape[1], starts, listed.nonzero()[1].copy())
+
+    @cached_property
+    def vectors(self) -> Floats:
+        """φ(s′|s,a), as [entry][d]."""
+        return np.asarray(self.features[self.features.any(axis=3)])
+
+    def value_features(self, values: Floats) -> Floats:
+        """φ_V(s,a) = Σ φ(s′|s,a)·V(s′), as [s][a][d]."""
+        return self.support.total(self.vectors * values[self.support.successors, None])
+
+    def pair_features(self, state: int, action: int, functions: Floats) -> Floats:
+        """φ_V(s,a) at one pair, for each row V of `functions`."""
+        entries = self.support.entries(state, action)
+        return functions.take(self.support.successors[entries], axis=1) @ self.vectors[entries]
 
     def perturbed(self, perturbation: float) -> "Task":
         """The task that ρ-LEVIS++ learns: ρ is added to every cost off the goal."""
@@ -93,9 +115,24 @@ class Instance:
         states, actions = self.costs.shape
         return f"<Instance {self.name!r}: {states} states, {actions} actions, d = {len(self.theta)}>"
 
-    @property
+    @cached_property
     def task(self) -> Task:
         return Task(self.features, self.costs, self.goal_state)
+
+    @cached_property
+    def chances(self) -> Floats:
+        """P(s′|s,a), for each entry of the task's support. It is 0 where θ* rules a listed s′ out."""
+        return np.asarray(self.transitions[self.features.any(axis=3)])
+
+    def expectations(self, values: Floats) -> Floats:
+        """PV(s,a), as [s][a]."""
+        support = self.task.support
+        return support.total(self.chances * values[support.successors])
+
+    def outcomes(self, state: int, action: int) -> tuple[Integers, Floats]:
+        """The listed s′ of one pair, and their chances."""
+        entries = self.task.support.entries(state, action)
+        return self.task.support.successors[entries], self.chances[entries]
 
 
 def actions_toward_goal(possible: Booleans, goal_state: int) -> Integers:

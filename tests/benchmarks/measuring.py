@@ -13,7 +13,7 @@ from levis_checks.request import Request
 
 SCALE = 0.001
 ENOUGH_SECONDS = 1.0
-LEVIS = ("-c", "from levis_checks.cli import main; main()")
+LEVIS = ("-c", "from levis_lab.cli import main; main()")
 # A child's peak memory starts at its parent's, so the command is started by a small process in between.
 LAUNCHER = """
 import json, resource, subprocess, sys, time

@@ -8,7 +8,7 @@ from levis.confidence.region import Ellipsoid, intersect
 from levis.confidence.reuse import FaceReuse
 from tests.benchmarks import obvious
 from tests.benchmarks.measuring import table, timed
-from tests.levis.fast.support import learner_and_planner, minimize, start_answers
+from tests.levis_fast.support import learner_and_planner, minimize, start_answers
 
 
 def minima(quick):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from levis.algorithms import ALGORITHMS, LEARNERS
 from levis_checks.conformance import check, strategies
-from tests.levis.fast.support import PARTS, assert_monitors_agree_with_an_auditor, assert_trace_conforms
+from tests.levis_fast.support import PARTS, assert_monitors_agree_with_an_auditor, assert_trace_conforms
 
 EXPERIMENTS, STEPS, SEEDS = strategies.experiments(tight=None), st.integers(1, 200), st.integers(0, 2**32)
 

@@ -5,8 +5,6 @@ made here by the lemmas' own modules.
 """
 
 from levis.events import Listener
-from levis.fast import Engine, Reading, run
-from levis.fast.readings import Breach, breaches
 from levis.simulation import Outcome, Proceed
 from levis_checks.engines.watched import Watched
 from levis_checks.judging.claim import LEVEL, G
@@ -17,6 +15,8 @@ from levis_checks.judging.verdicts import Failure, Point
 from levis_checks.lemmas import CLAIMS
 from levis_checks.request import Request
 from levis_checks.tolerances import CLAIM_SLACK, TIGHTNESS_FLOOR
+from levis_fast import Engine, Reading, run
+from levis_fast.readings import Breach, breaches
 
 MAIN_LEMMAS = (G, "optimism", "variance-error-bound", "devi-call-bound")
 PAIR = ("state", "action")

@@ -6,6 +6,7 @@ and by the inequalities that are neither repeated nor constant. It may be a poin
 """
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from flint import arb_mat
@@ -14,6 +15,9 @@ from levis import limits
 from levis.arrays import Floats
 from levis.confidence.extended import extended, extended_precision, rounded
 from levis.tolerances import CANCELLATION, EXACT_INPUT, INPUT_ROUNDING
+
+if TYPE_CHECKING:
+    from levis.model import Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,10 +73,10 @@ def make_polytope(features: Floats, goal_state: int) -> Polytope:
     )
 
 
-def plannable_polytope(features: Floats, goal_state: int) -> Polytope:
+def polytope_of(task: "Task") -> Polytope:
     """𝓑, refused if a sweep could not compare every objective with every inequality."""
-    polytope = make_polytope(features, goal_state)
-    pairs = features.shape[0] * features.shape[1] * len(polytope.inequalities)
+    polytope = make_polytope(task.features, task.goal_state)
+    pairs = task.costs.size * len(polytope.inequalities)
     limits.require_at_most("features: states × actions × inequalities of 𝓑", pairs, limits.PLANNING_PAIRS)
     return polytope
 

@@ -122,7 +122,7 @@ def test_the_command_needs_no_extra():
     extras = ["z3", "hypothesis", "numba", "matplotlib", "jinja2", "gymnasium", "joblib", "dask"]
     program = (
         f"import sys; sys.modules.update(dict.fromkeys({extras}))\n"
-        "from levis_checks.cli import main; main(['errata'])"
+        "from levis_lab.cli import main; main(['errata'])"
     )
     finished = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert finished.returncode == 0, finished.stderr

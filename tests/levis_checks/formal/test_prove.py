@@ -119,7 +119,7 @@ def test_without_z3_the_list_loads_and_the_command_names_the_extra():
     program = (
         "import sys; sys.modules['z3'] = None\n"
         "from levis_checks.formal import PROOFS; print(len(PROOFS))\n"
-        "from levis_checks.cli import main; main(['prove'])"
+        "from levis_lab.cli import main; main(['prove'])"
     )
     finished = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (finished.returncode, finished.stdout) == (2, f"{len(PROOFS)}\n")

@@ -1,0 +1,84 @@
+"""`levis solve` and `levis instances`."""
+
+import inspect
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from levis_lab.cli.options import INSTANCE_HELP, require_other_file
+from levis_lab.cli.output import Json, console, print_json, say, table
+
+app = typer.Typer()
+Seed = Annotated[int, typer.Option(help="Fixes a built-in instance's random parts.")]
+STATES_SHOWN = 20
+
+
+@app.command()
+def solve(
+    instance: Annotated[str, typer.Argument(help=INSTANCE_HELP)], seed: Seed = 0, json: Json = False
+) -> None:
+    """Compute V*, B*, T* and an optimal policy, exactly."""
+    import levis
+    from levis.instances.assumptions import assumptions
+    from levis_lab.cli.tables import show_instance
+
+    model = levis.load_instance(instance, seed=seed)
+    solution = levis.solve(model)
+    if json:
+        arrays = {"values": solution.values.tolist(), "q_values": solution.q_values.tolist()}
+        print_json(vars(solution) | arrays | {"assumptions": assumptions(model)})
+        return
+    show_instance(model)
+    say(
+        f"V*(start) = {solution.initial_value:.12g}, B* = {solution.max_value:.12g}, "
+        f"T* = {solution.max_steps:.12g}"
+    )
+    states = table("state", "V*", "action", right=("state", "V*", "action"))
+    for state, value in enumerate(solution.values[:STATES_SHOWN]):
+        states.add_row(
+            str(state), f"{value:.10g}", "goal" if state == model.goal_state else str(solution.policy[state])
+        )
+    console().print(states)
+    if len(solution.values) > STATES_SHOWN:
+        say(f"--json gives all {len(solution.values)} states.")
+
+
+@app.command()
+def instances(
+    instance: Annotated[str | None, typer.Argument(help=INSTANCE_HELP)] = None,
+    export: Annotated[Path | None, typer.Option(help="Write it as .json, .json.gz or .npz.")] = None,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """List the built-in instances, or describe or export one."""
+    import levis
+    from levis.instances.assumptions import assumptions
+    from levis.instances.catalogue import BUILT_IN, default_options
+    from levis_lab.cli.tables import show_instance
+
+    if instance is not None:
+        require_other_file(export, instance)
+        model = levis.load_instance(instance, seed=seed)
+        judged = assumptions(model)
+        if export:
+            levis.save_instance(model, export)
+        if json:
+            print_json({"name": model.name, "shape": model.features.shape, "assumptions": judged})
+        else:
+            show_instance(model)
+        return
+    if export:
+        raise levis.InputError(
+            "--export: name the instance to write, as in: levis instances taxi --export taxi.npz"
+        )
+    about = {name: (inspect.getdoc(make) or "").splitlines()[0] for name, make in BUILT_IN.items()}
+    if json:
+        print_json(
+            {"instances": [{"name": n, "options": default_options(n), "about": about[n]} for n in about]}
+        )
+        return
+    listing = table("name", "options, with their defaults", "what it is")
+    for name, text in about.items():
+        listing.add_row(name, ",".join(f"{k}={v}".lower() for k, v in default_options(name).items()), text)
+    console().print(listing)

@@ -1,0 +1,104 @@
+"""One call to DEVI: compiled sweeps, with the reference's minimizer for any that gets no certificate."""
+
+import math
+
+import numpy as np
+
+from levis.arrays import Floats, frozen
+from levis.confidence.polytope import Polytope
+from levis.confidence.region import Ellipsoid, Region, describe, intersect, slice_ellipsoid
+from levis.confidence.reuse import FaceReuse
+from levis.errors import UncertifiedError
+from levis.events import Listener, Sweep, ignore
+from levis_fast.kernel.devi import back_up, set_objectives, start_iterate, sweep
+from levis_fast.kernel.minimum import EMPTY, UNDECIDED, decide_emptiness, start_answers
+from levis_fast.kernel.model import Model
+from levis_fast.kernel.monitors import Monitors
+from levis_fast.kernel.slicing import Frame, in_floats, slice_in_floats
+
+OBJECTIVES_PER_CALL = 2**17  # Python sees a signal only between calls to the kernel
+
+
+class Planner:
+    """Remembers each pair's last face from plan to plan, and counts its work."""
+
+    def __init__(
+        self, model: Model, polytope: Polytope, monitors: Monitors, listener: Listener = ignore
+    ) -> None:
+        self.model, self.polytope, self.monitors, self.listener = model, polytope, monitors, listener
+        self.iterate = start_iterate(model)
+        self.answers = start_answers(model.costs.size, model.features.shape[1], polytope.basis.ncols())
+        self.sweeps = 0
+        self.fallbacks = 0  # the sweeps, and the questions of emptiness, that the reference answered
+        self._in_floats = in_floats(polytope)
+        self._minimizer = FaceReuse()
+        self._region: Region | None = None
+
+    @property
+    def worst_gap(self) -> float | None:
+        return float(self.iterate.sweeps[0]["worst_gap"]) if self.sweeps else None
+
+    def frame(self, ellipsoid: Ellipsoid) -> Frame | None:
+        """The coordinates for minima over the ellipsoid ∩ 𝓑, or None if that is empty."""
+        self._region = None
+        self.answers.gaps[:] = math.inf
+        frame = slice_in_floats(self._in_floats, ellipsoid.center, ellipsoid.gram, ellipsoid.radius)
+        frame = frame or self._slice_exactly(ellipsoid)
+        verdict = decide_emptiness(self.answers.face, frame.ball) if frame else EMPTY
+        if verdict == EMPTY or (verdict == UNDECIDED and self._fall_back(ellipsoid) is None):
+            return None
+        return frame
+
+    def plan(self, t: int, ellipsoid: Ellipsoid) -> Floats:
+        """DEVI's Q, with ε = q = 1/t."""
+        frame, iterate, last = self.frame(ellipsoid), self.iterate, self.iterate.sweeps[0]
+        if frame is None:
+            return np.zeros_like(iterate.q_values)
+        iterate.values[:], last["number"], last["movement"] = 0.0, 0, math.inf
+        most = max(1, OBJECTIVES_PER_CALL // len(iterate.objectives)) if self.listener is ignore else 1
+        while last["movement"] >= 1 / t:
+            if not sweep(self.model, iterate, self.answers, frame, self.monitors, t, most):
+                self._sweep_by_reference(t, ellipsoid)
+            if self.listener is not ignore:
+                self._report(t)
+        self.sweeps += int(last["number"])
+        return iterate.q_values.copy()
+
+    def _slice_exactly(self, ellipsoid: Ellipsoid) -> Frame | None:
+        try:
+            sliced = slice_ellipsoid(self.polytope, ellipsoid)
+        except UncertifiedError as error:
+            error.problem = describe(self.polytope, ellipsoid, np.zeros((1, len(ellipsoid.center))))
+            raise
+        if sliced is None:
+            return None
+        return Frame(np.ascontiguousarray(sliced.center), np.ascontiguousarray(sliced.axes), sliced.ball)
+
+    def _fall_back(self, ellipsoid: Ellipsoid) -> Region | None:
+        self.fallbacks += 1
+        self._region = self._region or intersect(self.polytope, ellipsoid)
+        return self._region
+
+    def _sweep_by_reference(self, t: int, ellipsoid: Ellipsoid) -> None:
+        set_objectives(self.model, self.iterate, self.iterate.values)
+        region, objectives = self._fall_back(ellipsoid), self.iterate.objectives
+        if region is None:
+            problem = describe(self.polytope, ellipsoid, objectives)
+            raise UncertifiedError("the ellipsoid only just touches 𝓑", problem)
+        minima = self._minimizer(region, objectives.copy())
+        if not minima.error < 1 / t:
+            raise region.uncertified(f"ε = 1/{t} is under the certified error {minima.error:.3g}", objectives)
+        self.answers.values[:], self.answers.worst[:] = minima.values, (minima.gap, minima.error)
+        back_up(self.model, self.iterate, self.answers, self.monitors, t)
+
+    def _report(self, t: int) -> None:
+        last = self.iterate.sweeps[0]
+        self.listener(
+            Sweep(
+                t=t,
+                number=int(last["number"]),
+                q_values=frozen(self.iterate.q_values.copy()),
+                movement=float(last["movement"]),
+                gap=float(self.answers.worst[0]),
+            )
+        )

@@ -1,0 +1,49 @@
+"""The engine against the vectors, the replay and the reference's own path."""
+
+from dataclasses import replace
+
+import pytest
+
+from levis.algorithms import ALGORITHMS
+from levis_checks.conformance import check_vectors
+from levis_checks.engines import play
+from tests.levis_fast.support import PARTS, assert_trace_conforms, path_of, request
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_it_passes_the_vectors(part):
+    check_vectors(part, PARTS[part])
+
+
+@pytest.mark.parametrize("radius", ["paper", "tight", 0.001])
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_a_seed_gives_the_path_of_the_reference(algorithm, radius):
+    asked, expected, found = request("two-state:d=3", 150, radius, algorithm), [], []
+    assert play(replace(asked, engine="fast"), found.append) == play(asked, expected.append)
+    assert path_of(found) == path_of(expected)
+
+
+@pytest.mark.parametrize(
+    ("source", "radius", "algorithm", "parameters"),
+    [
+        ("cliff-walking", "tight", "levis++", {}),
+        ("cliff-walking:slippery", 0.001, "levis++", {"perturbation": 0.01}),
+        ("frozen-lake", "paper", "levis++", {}),
+        ("frozen-lake", "tight", "levis+", {}),
+        ("frozen-lake", 0.01, "levis", {"perturbation": 0.1}),
+        ("frozen-lake", "paper", "optimal", {}),
+        ("taxi", "tight", "levis++", {}),
+    ],
+)
+def test_its_traces_conform_on_the_grids(tmp_path, source, radius, algorithm, parameters):
+    experiment = request(source, 100, radius, algorithm, **parameters).experiment
+    assert assert_trace_conforms(tmp_path / "trace.jsonl", experiment, 80).fallbacks == 0
+
+
+def test_a_trace_conforms_across_blocks(tmp_path):
+    assert_trace_conforms(tmp_path / "trace.jsonl", request("two-state:d=3", radius=0.001).experiment, 9000)
+
+
+def test_the_tight_radius_takes_the_place_of_a_scale(tmp_path):
+    scaled = request("two-state:d=2", radius=0.001, algorithm="levis+").experiment
+    assert_trace_conforms(tmp_path / "trace.jsonl", replace(scaled, tight=True), 100)
