@@ -1,0 +1,9 @@
+(** Prints the main statements, and the axioms on which they rest. *)
+
+From Levis Require Import Radii Plans.
+
+Check @confidence_containment.
+Print Assumptions confidence_containment.
+
+Check @martingale_concentration.
+Print Assumptions martingale_concentration.

@@ -1,0 +1,12 @@
+# Needs Coq 8.16 and its standard library.
+all clean: Makefile.coq
+	$(MAKE) -f Makefile.coq $@
+
+# Checks the compiled proofs again with Coq's independent checker, and lists their axioms.
+recheck: all
+	coqchk -silent -o -Q . Levis Levis.Check
+
+Makefile.coq: _CoqProject
+	coq_makefile -f $< -o $@
+
+.PHONY: all clean recheck

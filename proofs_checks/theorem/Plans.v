@@ -1,0 +1,72 @@
+(** Lemmas 6.4 and D.2: DEVI is called only logarithmically often, on every run. *)
+
+From Levis Require Export Run.
+
+Lemma sum_gains n f g k gain :
+  (forall i, f i <= g i) -> (k < n)%nat -> f k + gain <= g k -> sum n f + gain <= sum n g.
+Proof.
+  intros under inside gained.
+  rewrite (sum_equal n g (fun i => f i + (g i - f i))), sum_add by (intros; ring).
+  enough (g k - f k <= sum n (fun i => g i - f i)) by lra.
+  apply (term_under_sum n (fun i => g i - f i)); auto. intros i _. specialize (under i). lra.
+Qed.
+
+Section Plans.
+Context {Task : task} {Truth : truth} {Parameters : parameters} {Schedule : schedule} {Solver : solver}.
+Context {Instance_ok : valid_instance} {Parameters_ok : valid_parameters}.
+
+Lemma planned_information h l : 0 <= information (planned_fit h l) <= information (fit h l).
+Proof.
+  induction h as [| [a s'] h IH]; [split; [apply (information_nonnegative [] l) | apply Rle_refl] |].
+  pose proof (information_rises h a s' l).
+  destruct (step_cases h (a, s')); [rewrite new_fit | rewrite same_fit]; lra.
+Qed.
+
+(** Each plan after the first has doubled the time or a determinant. *)
+Lemma plans_are_doublings h : h <> [] ->
+  (plan_count h - 1) * ln 2
+  <= ln (INR (plan_time (learner_after h))) + sum levels (fun l => information (planned_fit h l)).
+Proof.
+  induction h as [| [a s'] h IH]; [tauto |]. intros started. destruct (classic (h = [])) as [-> | earlier].
+  - rewrite first_step_plans. pose proof (plan_time_range _ started).
+    replace (_ * ln 2) with (0 + 0) by ring. apply Rplus_le_compat.
+    + apply ln_nonnegative, count_at_least_one. lia.
+    + apply sum_nonnegative. intros. apply planned_information.
+  - specialize (IH earlier). pose proof (plan_time_range _ earlier).
+    destruct (step_cases h (a, s')); [| now rewrite same_count, same_time, same_fit].
+    rewrite new_count, new_time, new_fit. set (next := (a, s') :: h) in *.
+    set (last := plan_time (learner_after h)) in *.
+    assert (0 < INR last) by (apply lt_0_INR; lia).
+    assert (grown : forall l, information (planned_fit h l) <= information (fit next l)).
+    { intro l. eapply Rle_trans; [apply (proj2 (planned_information h l)) | apply information_rises]. }
+    destruct trigger as [(l & is_level & doubled) | doubled].
+    + assert (ln (INR last) <= ln (INR (length next))) by (apply ln_monotone, le_INR; simpl; auto; lia).
+      enough (sum levels (fun l => information (planned_fit h l)) + ln 2
+          <= sum levels (fun l => information (fit next l))) by lra.
+      now apply sum_gains with l.
+    + apply le_INR in doubled. fold last in doubled. rewrite mult_INR in doubled.
+      change (INR 2) with 2 in doubled.
+      apply ln_monotone in doubled; [| lra]. rewrite ln_mult in doubled by lra.
+      pose proof (sum_monotone levels _ _ (fun l _ => grown l)). lra.
+Qed.
+
+Context {Schedule_ok : valid_schedule} {Solver_ok : valid_solver}.
+
+(** [devi-call-bound], in its closed form, for any t ≥ T. *)
+Theorem plan_count_bound h t : possible h -> h <> [] -> (length h <= t)%nat -> plan_count h <= call_bound t.
+Proof.
+  intros reached started early. pose proof (plans_are_doublings h started).
+  pose proof (plan_time_range h started).
+  assert (ln (INR (plan_time (learner_after h))) <= ln (INR t))
+    by (apply ln_monotone; [apply lt_0_INR | apply le_INR]; lia).
+  assert (sum levels (fun l => information (planned_fit h l)) <= INR levels * (INR dimension * iota t)).
+  { rewrite <- sum_constant. apply sum_monotone. intros l _.
+    apply (Rle_trans _ _ _ (proj2 (planned_information h l))),
+        (Rle_trans _ _ _ (information_bound h l reached)).
+    apply Rmult_le_compat_l; auto using pos_INR, iota_monotone. }
+  unfold call_bound. pose proof ln_lt_2.
+  enough (plan_count h - 1 <= (ln (INR t) + INR levels * (INR dimension * iota t)) / ln 2) by lra.
+  apply divide_at_least; lra.
+Qed.
+
+End Plans.

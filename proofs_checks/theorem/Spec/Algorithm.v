@@ -1,0 +1,268 @@
+(** The specification, part 3 of 4: LEVIS++, and the probability of its runs.
+
+    Nothing before the heading "Probability" reads θ*. *)
+
+From Levis Require Export Model.
+
+(** `parameters.Parameters`. *)
+Class parameters := {
+  value_bound : R;          (* B *)
+  regularization : R;       (* λ *)
+  failure_probability : R;  (* δ *)
+  levels : nat;             (* L *)
+  theta_bound : R;          (* S_θ *)
+  feature_bound : R;        (* L_φ *)
+  tie : R }.                (* `tolerances.ACTION_TIE` *)
+
+Definition q_table := nat -> nat -> R.
+
+(** One level's Σ and b: `regression.Regression`. *)
+Record regression := { gram : matrix; response : vector }.
+
+(** The θ within [reach] of [center], in the norm of [shape]: `region.Ellipsoid`. *)
+Record ellipsoid := { center : vector; shape : matrix; reach : R }.
+
+(** What one step shows to the radius. *)
+Record observation := {
+  seen_step : nat * nat;              (* the action and the successor *)
+  seen_powers : nat -> vector;        (* U^(2^l), whose entry at the successor is y_l *)
+  seen_features : nat -> vector;      (* x_l *)
+  seen_weights : nat -> R;            (* w²_l *)
+  seen_before : nat -> regression;
+  seen_after : nat -> regression }.
+
+(** The radius: `radius.RadiusSchedule`. It may remember anything about the steps so far. *)
+Class schedule := {
+  memory : Type;
+  first_memory : memory;
+  remember : memory -> observation -> memory;
+  radius : nat -> memory -> (nat -> regression) -> R }.
+
+(** The convex solver. [valid_solver] says what it must do. *)
+Class solver := {
+  is_empty : ellipsoid -> bool;  (* `region.intersect` *)
+  (* `minimize.Minimizer`: a value for each objective. It may also depend on the run and the sweep. *)
+  minimize : history -> nat -> ellipsoid -> (nat -> nat -> vector) -> q_table;
+  solver_error : R;              (* η, a bound on `Minima.error` *)
+  sweep_limit : nat -> nat }.    (* see [sweeps] *)
+
+Section Algorithm.
+Context {Task : task} {Truth : truth} {Parameters : parameters} {Schedule : schedule} {Solver : solver}.
+
+(** * The regressions: `regression.py` *)
+
+Definition start : regression :=
+  {| gram := fun i j => if (i =? j)%nat then regularization else 0; response := fun _ => 0 |}.
+
+(** Lines 7 and 8 of Algorithm 1, for the squared weight w. *)
+Definition update (r : regression) (x : vector) (y w : R) : regression :=
+  {| gram := table dimension dimension (fun i j => gram r i j + x i * x j / w);
+     response := tabulate dimension (fun i => response r i + x i * y / w) |}.
+
+(** Line 9: θ_l = Σ⁻¹ b. *)
+Definition estimate (r : regression) : vector := solve dimension (gram r) (response r).
+
+(** ‖x‖ in Σ⁻¹: `uncertainties`. *)
+Definition uncertainty (r : regression) (x : vector) : R := sqrt (dot dimension x (solve dimension (gram r) x)).
+
+(** log (det Σ / λ^d). *)
+Definition information (r : regression) : R := ln (determinant dimension (gram r) / regularization ^ dimension).
+
+(** ‖θ − middle‖ in A. *)
+Definition distance_in (A : matrix) (middle theta : vector) : R :=
+  let e := fun i => theta i - middle i in sqrt (form dimension A e e).
+
+Definition distance (r : regression) : vector -> R := distance_in (gram r) (estimate r).
+
+(** The learner's state: `agent.LevisPlusPlus`. *)
+Record learner := {
+  current : nat -> regression;  (* Σ_l and b_l *)
+  planned : nat -> regression;  (* the same at the last plan: Σ̂_l *)
+  notes : memory;               (* the radius's own state *)
+  q_values : q_table;
+  plan_time : nat;              (* t_j *)
+  plans : nat }.                (* J *)
+
+(** * Algorithm 3, HOME: `home.py` *)
+
+Definition values (Q : q_table) : vector := fun s => least actions (Q s).
+
+(** U^(2^l), for U = V/B: `value_powers`. *)
+Fixpoint value_power (Q : q_table) (l s : nat) : R :=
+  match l with O => clip (values Q s / value_bound) | S below => value_power Q below s ^ 2 end.
+
+Definition gamma_squared : R := / sqrt (INR dimension).
+
+Section Home.
+Variables (t : nat) (beta : R) (k : learner) (x : nat -> vector).
+
+Definition estimated_mean l := clip (dot dimension (x l) (estimate (current k l))).
+
+(** Line 2, v̄_l: `Moments.variances`. *)
+Definition estimated_variance l := estimated_mean (S l) - estimated_mean l ^ 2.
+
+(** Line 3, E_l: `Moments.errors`. *)
+Definition variance_error l :=
+  Rmin 1 (2 * (beta * uncertainty (planned k l) (x l))) + Rmin 1 (beta * uncertainty (planned k (S l)) (x (S l))).
+
+(** Lines 4 and 7, σ²_l. *)
+Definition upper_variance l := if (S l <? levels)%nat then estimated_variance l + variance_error l else 1.
+
+(** Lines 5 and 7, w²_l: `Moments.weights`. *)
+Definition weight l := Rmax (upper_variance l) (Rmax (/ INR t) (gamma_squared * uncertainty (current k l) (x l))).
+End Home.
+
+(** * Algorithm 2, DEVI: `devi.py` *)
+
+Section Devi.
+Variables (h : history) (e : ellipsoid).
+
+(** ε = q = 1/t. *)
+Definition tolerance : R := / INR (length h).
+
+(** Line 5: `backup`. *)
+Definition backup (number : nat) (V : vector) : q_table :=
+  let minima := minimize h number e (feature_of V) in
+  table states actions (fun s a => if (s =? goal)%nat then 0 else cost s a + (1 - tolerance) * minima s a).
+
+Definition movement (V V' : vector) : R := largest states (fun s => Rabs (V' s - V s)).
+
+(** Lines 4 to 9. The Python loop has no limit, and one is needed here because a solver's errors could keep
+    V moving for ever. The theorems hold for every large limit, so they cover every run on which the
+    Python loop returns. [devi_stops] says when it must. *)
+Fixpoint sweeps (limit number : nat) (V : vector) : q_table :=
+  let Q := backup number V in
+  match limit with
+  | O => Q
+  | S less => if tolerance <=? movement V (values Q) then sweeps less (S number) (values Q) else Q
+  end.
+
+(** `devi`. *)
+Definition devi : q_table := if is_empty e then fun _ _ => 0 else sweeps (sweep_limit (length h)) 1 (fun _ => 0).
+End Devi.
+
+(** * Algorithm 1, LEVIS++: `agent.py` *)
+
+(** Line 1. *)
+Definition first_learner : learner :=
+  {| current := fun _ => start; planned := fun _ => start; notes := first_memory;
+     q_values := fun s _ => if (s =? goal)%nat then 0 else 1; plan_time := 0; plans := 0 |}.
+
+(** Line 5, `greedy_action`: the chance of each action is uniform over those that tie for the least Q. *)
+Definition tied (q : vector) (a : nat) : R := if q a <=? least actions q + tie then 1 else 0.
+Definition action_chance (q : vector) (a : nat) : R := tied q a / sum actions (tied q).
+
+(** Lines 6 to 9, on the step that follows [past]: `learn`. HOME reads the radius before the update. *)
+Definition learn (past : history) (k : learner) (a s' : nat) : observation :=
+  let t := S (length past) in
+  let U := value_power (q_values k) in
+  let x := table levels dimension (fun l => feature_of (U l) (position past) a) in
+  let w := tabulate levels (weight t (radius t (notes k) (current k)) k x) in
+  {| seen_step := (a, s'); seen_powers := U; seen_features := x; seen_weights := w; seen_before := current k;
+     seen_after := tabulate levels (fun l => update (current k l) (x l) (U l s') (w l)) |}.
+
+(** Line 10: `determinant_growth`, `time_has_doubled` and `should_plan`. *)
+Definition determinant_growth (k : learner) (fitted : nat -> regression) : R :=
+  largest levels (fun l => information (fitted l) - information (planned k l)).
+
+Definition time_has_doubled (t : nat) (k : learner) : bool := (2 * plan_time k <=? t)%nat.
+
+Definition should_plan (t : nat) (k : learner) (fitted : nat -> regression) : bool :=
+  (ln 2 <=? determinant_growth k fitted) || time_has_doubled t k.
+
+(** Line 16: `ellipsoid`. *)
+Definition ellipsoid_of (r : regression) (beta : R) : ellipsoid :=
+  {| center := estimate r; shape := gram r; reach := beta |}.
+
+(** Lines 6 to 20: `observe`. A plan reads the radius after the update. *)
+Definition observe (past : history) (k : learner) (a s' : nat) : learner :=
+  let t := S (length past) in
+  let seen := learn past k a s' in
+  let fitted := seen_after seen in
+  let noted := remember (notes k) seen in
+  if should_plan t k fitted then
+    {| current := fitted; planned := fitted; notes := noted;
+       q_values := devi ((a, s') :: past) (ellipsoid_of (fitted O) (radius t noted fitted));
+       plan_time := t; plans := S (plans k) |}
+  else
+    {| current := fitted; planned := planned k; notes := noted;
+       q_values := q_values k; plan_time := plan_time k; plans := plans k |}.
+
+Fixpoint learner_after (h : history) : learner :=
+  match h with
+  | [] => first_learner
+  | (a, s') :: past => observe past (learner_after past) a s'
+  end.
+
+(** The radius that HOME reads in the step that follows h: `Step.home_radius`. *)
+Definition home_radius (h : history) : R :=
+  let k := learner_after h in radius (S (length h)) (notes k) (current k).
+
+(** β_T, the radius after the last step of h: `Step.radius`. At the start it is the first step's. *)
+Definition radius_after (h : history) : R :=
+  let k := learner_after h in radius (Nat.max 1 (length h)) (notes k) (current k).
+
+(** * Probability: `simulation.simulate` *)
+
+(** The mean of f one step after h: the learner draws an action, and the model a successor. *)
+Definition after_one_step (f : history -> R) (h : history) : R :=
+  dot actions (action_chance (q_values (learner_after h) (position h)))
+      (fun a => expected (position h) a (fun s' => f ((a, s') :: h))).
+
+Fixpoint expectation (n : nat) (f : history -> R) : history -> R :=
+  match n with O => f | S k => after_one_step (expectation k f) end.
+
+(** The chance that the first n steps form a history in the event. *)
+Definition probability (n : nat) (event : history -> Prop) : R :=
+  expectation n (fun h => if holds (event h) then 1 else 0) [].
+
+(** A claim holds of h and of every earlier history. *)
+Fixpoint always (claim : history -> Prop) (h : history) : Prop :=
+  claim h /\ match h with [] => True | _ :: past => always claim past end.
+
+(** The histories in which every action tied for the least Q. All others have probability 0. *)
+Definition greedy (q : vector) (a : nat) : Prop := q a <= least actions q + tie.
+
+Fixpoint possible (h : history) : Prop :=
+  match h with
+  | [] => True
+  | (a, s') :: past =>
+      possible past /\ (a < actions)%nat /\ (s' < states)%nat /\
+      greedy (q_values (learner_after past) (position past)) a
+  end.
+
+(** * The hypotheses on the learner *)
+
+(** B ≥ B* is not among them: the bounds charge for a B that falls short. *)
+Class valid_parameters : Prop := {
+  value_bound_large : 1 <= value_bound;
+  regularization_positive : 0 < regularization;
+  failure_probability_range : 0 < failure_probability <= / exp 1;
+  some_level : (0 < levels)%nat;
+  theta_bound_covers : norm dimension true_theta <= theta_bound;
+  feature_bound_covers : forall s a, (s < states)%nat -> (a < actions)%nat ->  (* `Task.feature_bound` *)
+    norm dimension (fun i => sum states (fun s' => if (s' =? goal)%nat then 0 else Rabs (feature s a s' i)))
+    <= feature_bound;
+  tie_nonnegative : 0 <= tie }.
+
+(** The ellipsoid, within 𝓑: `region.Region`. *)
+Definition region (e : ellipsoid) (theta : vector) : Prop :=
+  plausible theta /\ distance_in (shape e) (center e) theta <= reach e.
+
+(** m is within η, on either side, of the greatest lower bound of ⟨x, θ⟩ over the region. *)
+Definition near_minimum (e : ellipsoid) (x : vector) (m : R) : Prop :=
+  (forall theta, region e theta -> m <= dot dimension x theta + solver_error) /\
+  (forall low, (forall theta, region e theta -> low <= dot dimension x theta) -> low - solver_error <= m).
+
+(** What `certificate.py` certifies, and that η is at most c_min. *)
+Class valid_solver : Prop := {
+  emptiness_is_decided : forall e, is_empty e = false <-> exists theta, region e theta;
+  minima_are_certified : forall h number e V s a, is_empty e = false -> (s < states)%nat -> (a < actions)%nat ->
+    near_minimum e (feature_of V s a) (minimize h number e (feature_of V) s a);
+  solver_error_range : 0 <= solver_error <= least_cost;
+  sweep_limit_large : forall t, 2 * max_cost * INR t ^ 2 <= INR (sweep_limit t) }.
+
+Class valid_schedule : Prop :=
+  radius_never_decreases : forall h step, radius_after h <= home_radius h <= radius_after (step :: h).
+
+End Algorithm.

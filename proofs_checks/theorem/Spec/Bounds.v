@@ -1,0 +1,129 @@
+(** The specification, part 4 of 4: the radii, the two random events, and the bounds. *)
+
+From Levis Require Export Algorithm.
+
+Section Bounds.
+Context {Task : task} {Truth : truth} {Parameters : parameters} {Schedule : schedule} {Solver : solver}.
+
+(** * The radii: `radius.py` *)
+
+(** ι: `facts.iota`. *)
+Definition iota (t : nat) : R := ln (1 + INR t ^ 2 * Rmax 1 feature_bound ^ 2 / (INR dimension * regularization)).
+
+(** (5.1), with its `radius_scale`: `paper_radius`. *)
+Definition paper_confidence (t : nat) : R :=
+  ln (128 * (Rmax 0 (ln (INR t / INR dimension)) + 2) * INR t ^ 4 / failure_probability).
+
+Definition paper_radius (scale : R) (t : nat) : R :=
+  scale * (12 * sqrt (INR dimension * iota t * paper_confidence t) + 30 * sqrt (INR dimension) * paper_confidence t)
+  + Rmax 1 (sqrt regularization * theta_bound).
+
+(** The radius that the proof needs, at a level whose [information] is at most [volume]. *)
+Definition sufficient_radius (volume : R) : R :=
+  9 / 4 * sqrt (9 * INR dimension + volume)
+  + sqrt (INR dimension) * (4 / 3 * ln (/ failure_probability) - 15 / 4)
+  + sqrt regularization * theta_bound.
+
+(** `proved_radius`. *)
+Definition proved_radius (t : nat) : R := sufficient_radius (INR dimension * iota t).
+
+Definition by_time (beta : nat -> R) : schedule :=
+  {| memory := unit; first_memory := tt; remember := fun _ _ => tt; radius := fun t _ _ => beta t |}.
+
+(** * The events G and F *)
+
+(** G is [always contained] (Lemma 6.1): `confidence-containment`. *)
+Definition contained (h : history) : Prop :=
+  forall l, (l < levels)%nat -> distance (current (learner_after h) l) true_theta <= radius_after h.
+
+(** y_l as a function of the successor, in the step that follows h. Then its mean, and its variance v_l. *)
+Definition target (h : history) (l : nat) : vector := value_power (q_values (learner_after h)) l.
+Definition true_mean (h : history) (a l : nat) : R := expected (position h) a (target h l).
+Definition true_variance (h : history) (a l : nat) : R :=
+  expected (position h) a (fun s' => (target h l s' - true_mean h a l) ^ 2).
+
+(** A sum over the steps t = 2 ... T: `facts.Totals`. A term reads the past, the action and the successor. *)
+Fixpoint total (term : history -> nat -> nat -> R) (h : history) : R :=
+  match h with
+  | (a, s') :: (_ :: _) as past => total term past + term past a s'
+  | _ => 0
+  end.
+
+(** A_l, S_l and ζ: `Totals.martingales`, `Totals.variances` and `Totals.zeta`. *)
+Definition martingale (l : nat) := total (fun h a s' => true_mean h a l - target h l s').
+Definition variance_sum (l : nat) := total (fun h a _ => true_variance h a l).
+Definition zeta (t : nat) : R := 4 * ln (2 * (ln (INR t * ln (/ failure_probability)) + 1) / failure_probability).
+
+(** F is [always concentrated] (Lemma D.8): `martingale-concentration`. *)
+Definition concentrated (h : history) : Prop :=
+  h <> [] -> forall l, (l < levels)%nat ->
+    Rabs (martingale l h) <= sqrt (2 * zeta (length h) * variance_sum l h) + zeta (length h).
+
+(** * The bounds after T steps *)
+
+(** The closed form of `devi-call-bound`. *)
+Definition call_bound (t : nat) : R := 1 + (ln (INR t) + INR levels * (INR dimension * iota t)) / ln 2.
+
+(** κ = η/c_min, which is 0 if both are. *)
+Definition relative_error : R := solver_error / least_cost.
+
+(** ε, the most by which a plan can pass V* or B. It is 0 for an exact solver and B ≥ B*. *)
+Definition excess : R := relative_error * max_value + Rmax 0 (max_value - value_bound).
+
+(** What each step may lose to ties and to ε. *)
+Definition step_loss : R := tie + 8 * excess.
+
+(** p and r: `recursion.slope` and `recursion.offset`. *)
+Definition slope (t : nat) (beta : R) : R := 4 * beta * sqrt (INR dimension * iota t) + sqrt (2 * zeta t).
+Definition offset (t : nat) (beta : R) : R :=
+  zeta t + 4 * sqrt 2 * (INR dimension * iota t) * (1 + beta * gamma_squared).
+
+(** D, after t steps and J plans. *)
+Definition overhead (t : nat) (beta J : R) : R :=
+  let p := slope t beta in
+  max_cost + (2 * max_value + 1) * J + value_bound * (3 * p ^ 2 + 2 * offset t beta + p * sqrt (J + ln (INR t))).
+
+(** `regret_bound.bound`, after t steps and J plans, at the total cost C. *)
+Definition running_bound (t : nat) (beta J C : R) : R :=
+  let charged := Rmax (C + 4 * excess * INR t) (5 * value_bound * INR t / 2 ^ levels) in
+  overhead t beta J + 8 / 5 * slope t beta * sqrt (2 * value_bound * charged) + step_loss * INR t.
+
+Definition regret_is_bounded (h : history) : Prop :=
+  h <> [] -> regret h <= running_bound (length h) (radius_after h) (INR (plans (learner_after h))) (total_cost h).
+
+(** * The bound for K episodes *)
+
+(** The logarithm that bounds all others: L + log (4xM(1 + 1/λ)/δ), for M = max(1, L_φ). *)
+Definition logarithm (x : R) : R :=
+  INR levels + ln (x * (4 * Rmax 1 feature_bound * (1 + / regularization) / failure_probability)).
+
+(** The radius is at most σ√d times that logarithm. Here is σ for the two radii above. *)
+Definition radius_grows_like (sigma : R) : Prop :=
+  1 <= sigma /\ forall h, possible h -> h <> [] ->
+    radius_after h <= sigma * sqrt (INR dimension) * logarithm (INR (length h)).
+
+Definition paper_factor (scale : R) : R := 188 * scale + Rmax 1 (sqrt regularization * theta_bound).
+Definition proved_factor : R := 6 + sqrt regularization * theta_bound.
+
+(** ω, the price of too few levels. It is 1 once L ≥ log₂(B/c_min), and so at the default L. *)
+Definition level_penalty : R := Rmax 1 (value_bound / (2 ^ levels * least_cost)).
+
+(** Λ, which is logarithmic in K, B, d, 1/c_min and 1/δ. *)
+Definition log_factor (sigma : R) (K : nat) : R :=
+  2 * logarithm (11000 * (1 + max_cost) * level_penalty * (sigma * INR dimension) ^ 2 * value_bound * INR K
+                 / least_cost).
+
+(** Õ(dB√K + d²B), and what is lost to ties and to ε. *)
+Definition episode_bound (sigma : R) (K : nat) : R :=
+  let logs := level_penalty * sigma ^ 2 * log_factor sigma K ^ 3 in
+  25 * INR dimension * value_bound * sqrt (INR K * logs) + 768 * INR dimension ^ 2 * value_bound * logs
+  + 2 * max_cost + 2 * step_loss / least_cost * (INR K * optimal_value initial).
+
+(** The most steps that K episodes take. *)
+Definition step_bound (sigma : R) (K : nat) : R := (episode_bound sigma K + INR K * optimal_value initial) / least_cost.
+
+(** Up to the end of episode K, the regret and the number of steps are within their bounds. *)
+Definition episodes_are_bounded (sigma : R) (K : nat) (h : history) : Prop :=
+  (episodes h <= K)%nat -> regret h <= episode_bound sigma K /\ INR (length h) <= step_bound sigma K.
+
+End Bounds.
