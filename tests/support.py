@@ -8,6 +8,7 @@ import numpy as np
 
 import levis
 from levis.formats.trace import header_to_json, records_of
+from levis.reachability import Graph
 from levis_checks.oracle.verification import verify_lines
 from levis_checks.tight import schedule_for
 
@@ -71,3 +72,16 @@ def tabular(transitions, costs, initial_state=0):
         initial_state=initial_state,
         goal_state=len(costs) - 1,
     )
+
+
+def is_proper(instance, policy):
+    chosen = np.eye(instance.costs.shape[1], dtype=bool)[policy]
+    return Graph(instance.task.support, instance.chances > 0, instance.goal_state).reaching_goal(chosen).all()
+
+
+def assert_same(found, instance):
+    for key, value in vars(instance).items():
+        assert key == "task" or np.array_equal(value, getattr(found, key)), key
+    assert np.array_equal(found.task.support.successors, instance.task.support.successors)
+    assert np.array_equal(found.task.vectors, instance.task.vectors)
+    assert np.array_equal(found.task.available, instance.task.available)

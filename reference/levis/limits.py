@@ -2,16 +2,19 @@
 
 from levis.errors import InputError
 
-FEATURE_ENTRIES = 10_000_000  # states × actions × states × d; Taxi has 2.9 million
-STATES = 2_000
-TRANSITIONS = 500_000  # those of positive probability, since V* is computed in rationals
+STATES = 250_000
+PAIRS = 2_000_000  # states × actions
+TRANSITIONS = 10_000_000  # the (s, a, s′) whose features are not 0
+FEATURE_ENTRIES = 50_000_000  # transitions × d
+DENSE_ENTRIES = 100_000_000  # an array with a place for every (s, a, s′), given or asked for
+EXACT_STATES = 2_000  # for V* in rationals, which is needed only where floats prove too little
 DIMENSION = 256
 EXACT_DIMENSION = 64  # for `levis minimize`, which works in rationals
 LEVELS = 64
 PLANNING_PAIRS = 30_000_000  # objectives × inequalities of 𝓑, which every sweep compares
 TEXT_BYTES = 128 * 2**20  # a JSON file, or one line of a JSON Lines file
-JSON_ITEMS = FEATURE_ENTRIES * 11 // 10  # the features, with room for the rest of the file
-ARRAY_BYTES = 16 * FEATURE_ENTRIES  # one array of an .npz file, unpacked
+JSON_ITEMS = 11_000_000  # each becomes a Python object
+ARRAY_BYTES = 8 * DENSE_ENTRIES  # one array of an .npz file, unpacked
 STEPS = 2**53  # step numbers stay exact as floats
 
 
@@ -22,7 +25,13 @@ def require_at_most(what: str, size: int, limit: int) -> None:
 
 
 def require_model_fits(states: int, actions: int, dimension: int) -> None:
-    """Refuse a model whose features would be too large to hold."""
+    """Refuse a model with too many states, pairs or dimensions."""
     require_at_most("features: number of states", states, STATES)
+    require_at_most("features: states × actions", states * actions, PAIRS)
     require_at_most("features: dimension", dimension, DIMENSION)
-    require_at_most("features: number of entries", states * actions * states * dimension, FEATURE_ENTRIES)
+
+
+def require_transitions_fit(transitions: int, dimension: int) -> None:
+    """Refuse features that would be too large to hold."""
+    require_at_most("features: number of transitions", transitions, TRANSITIONS)
+    require_at_most("features: transitions × d", transitions * dimension, FEATURE_ENTRIES)

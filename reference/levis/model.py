@@ -1,45 +1,55 @@
 """The linear mixture stochastic shortest path of Section 3 (arXiv 2402.08998).
 
 P(s′|s,a) = ⟨φ(s′|s,a), θ*⟩. Costs lie in [0, 1], the goal is absorbing and free, and every state
-can reach it (Assumption 3.2). An `Instance` that exists has all of these properties.
+can reach it (Assumption 3.2). An `Instance` that exists has all of these properties: `reduction.py` says
+how it gets them from a model that lacks some.
 """
 
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from levis import limits, validation
+from levis import reduction, validation, well_formed
 from levis.arrays import Booleans, Floats, Integers, frozen
-from levis.errors import InputError
-from levis.rounding import remove_rounding
-from levis.support import Support
-from levis.tolerances import INPUT_ROUNDING, ROUNDOFF
+from levis.reachability import Graph
+from levis.rounding import chances_of, remove_rounding, stray_chances
+from levis.support import Features, Support
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False, repr=False)
 class Task:
     """What the learner knows: everything but θ*."""
 
-    features: Floats  # φ(s′|s,a), as [s][a][s′][d]
+    support: Support
+    vectors: Floats  # φ(s′|s,a), as [entry][d]
     costs: Floats  # c(s,a)
     goal_state: int
+    available: Booleans  # [s][a]; any other action is a copy of one of these, and is not to be chosen
+
+    def __init__(
+        self, features: Any, costs: Floats, goal_state: int, available: Booleans | None = None
+    ) -> None:
+        listed = well_formed.as_features(features, np.shape(costs))
+        vars(self).update(
+            support=listed.support,
+            vectors=frozen(listed.vectors),
+            costs=costs,
+            goal_state=goal_state,
+            available=np.ones(np.shape(costs), bool) if available is None else available,
+        )
 
     @property
     def dimension(self) -> int:
-        return int(self.features.shape[-1])
+        return int(self.vectors.shape[1])
 
     @cached_property
-    def support(self) -> Support:
-        listed = self.features.any(axis=3).reshape(self.costs.size, -1)
-        starts = np.append(0, listed.sum(axis=1).cumsum())
-        return Support(len(self.costs), self.costs.shape[1], starts, listed.nonzero()[1].copy())
-
-    @cached_property
-    def vectors(self) -> Floats:
-        """φ(s′|s,a), as [entry][d]."""
-        return np.asarray(self.features[self.features.any(axis=3)])
+    def features(self) -> Floats:
+        """φ(s′|s,a), as [s][a][s′][d]. Raises `InputError` if that would not fit."""
+        return self.support.dense("features", self.vectors)
 
     def value_features(self, values: Floats) -> Floats:
         """φ_V(s,a) = Σ φ(s′|s,a)·V(s′), as [s][a][d]."""
@@ -50,11 +60,12 @@ class Task:
         entries = self.support.entries(state, action)
         return functions.take(self.support.successors[entries], axis=1) @ self.vectors[entries]
 
-    def perturbed(self, perturbation: float) -> "Task":
+    def perturbed(self, perturbation: float) -> Self:
         """The task that ρ-LEVIS++ learns: ρ is added to every cost off the goal."""
-        costs = self.costs + perturbation
+        task, costs = copy(self), self.costs + perturbation
         costs[self.goal_state] = 0.0
-        return Task(self.features, frozen(costs), self.goal_state)
+        vars(task).update(costs=frozen(costs))
+        return task
 
     def least_cost(self) -> float:
         """c_min, the least cost off the goal."""
@@ -62,7 +73,8 @@ class Task:
 
     def feature_bound(self) -> float:
         """L_φ, which bounds ‖φ_V(s,a)‖ for every V in [0, 1] that is 0 at the goal."""
-        sums = np.abs(np.delete(self.features, self.goal_state, axis=2)).sum(axis=2)
+        off_goal = self.support.successors != self.goal_state
+        sums = self.support.total(np.abs(self.vectors) * off_goal[:, None])
         return float(np.linalg.norm(sums, axis=-1).max())
 
 
@@ -71,58 +83,73 @@ class Instance:
     """A task together with its true parameter. Raises `InputError` if they do not form a valid model."""
 
     name: str
-    features: Floats  # φ(s′|s,a), as [s][a][s′][d]
-    costs: Floats  # c(s,a)
+    task: Task
+    costs: Floats  # c(s,a), in [0, 1]
     theta: Floats  # θ*
-    initial_state: int
+    chances: Floats  # P(s′|s,a), for each entry of the task's support; 0 where θ* rules a listed s′ out
+    initial_state: int  # the first of the likeliest starts
     goal_state: int
-    transitions: Floats  # P(s′|s,a), as [s][a][s′]
     rounding: float  # the size of the correction that rounded input needed; 0 for exact input
+    # What relates the paper's model to the one that was given:
+    starts: Floats  # the chance that an episode starts in each state
+    goal_states: tuple[int, ...]  # `goal_state`, and those that were merged into it
+    dead_ends: tuple[int, ...]  # the states that had no proper policy
+    given_costs: Floats  # `costs`, before they were divided by `cost_scale`
+    cost_scale: float  # the largest given cost, if that is above 1
 
     def __init__(
         self,
         *,
-        features: ArrayLike,
+        features: Any,
         costs: ArrayLike,
         theta: ArrayLike,
-        initial_state: int,
-        goal_state: int,
+        initial_state: int | ArrayLike,
+        goal_state: int | ArrayLike,
         name: str = "instance",
     ) -> None:
-        features = validation.as_features(features)
-        costs = validation.as_array("costs", costs, ("state", "action"))
-        theta = validation.as_array("theta", theta, ("d",))
-        _check_sizes(features, costs, theta, initial_state, goal_state)
-        _check_costs(costs, goal_state)
-        chances = features @ theta
-        limits.require_at_most("features: possible transitions", int((chances > 0).sum()), limits.TRANSITIONS)
-        _check_distributions(chances, goal_state)
-        features, theta, rounding = remove_rounding(features, theta, goal_state)
-        transitions = _transitions(features, theta)
-        _check_goal_is_reachable(transitions, goal_state)
+        costs, theta = well_formed.as_costs(costs), validation.as_array("theta", theta, ("d",))
+        listed = well_formed.as_features(features, costs.shape)
+        validation.require_shape("theta", theta, listed.vectors.shape[1:], "to match features")
+        goals = well_formed.as_goals(goal_state, len(costs))
+        starts = well_formed.as_starts(initial_state, len(costs), goals)
+        rows, theta, rounding = _reduced(listed, costs, theta, starts, goals)
+        unused = ~rows.available.any(axis=1, keepdims=True)
+        scale = max(1.0, float(rows.costs.max()))
+        task = Task(rows.features, frozen(rows.costs / scale), goals[0], rows.available | unused)
         vars(self).update(
-            name=name,
-            features=frozen(features),
-            costs=frozen(costs),
+            name=well_formed.as_name(name),
+            task=task,
+            costs=task.costs,
             theta=frozen(theta),
-            initial_state=int(initial_state),
-            goal_state=int(goal_state),
-            transitions=frozen(transitions),
+            chances=frozen(_distributions(rows, theta)),
+            initial_state=int(starts.argmax()),
+            goal_state=goals[0],
             rounding=rounding,
+            starts=frozen(starts),
+            goal_states=goals,
+            dead_ends=tuple(np.setdiff1d(np.flatnonzero(unused), goals).tolist()),
+            given_costs=frozen(rows.costs),
+            cost_scale=scale,
         )
 
     def __repr__(self) -> str:
         states, actions = self.costs.shape
         return f"<Instance {self.name!r}: {states} states, {actions} actions, d = {len(self.theta)}>"
 
-    @cached_property
-    def task(self) -> Task:
-        return Task(self.features, self.costs, self.goal_state)
+    @property
+    def features(self) -> Floats:
+        """φ(s′|s,a), as [s][a][s′][d]. Raises `InputError` if that would not fit."""
+        return self.task.features
 
     @cached_property
-    def chances(self) -> Floats:
-        """P(s′|s,a), for each entry of the task's support. It is 0 where θ* rules a listed s′ out."""
-        return np.asarray(self.transitions[self.features.any(axis=3)])
+    def transitions(self) -> Floats:
+        """P(s′|s,a), as [s][a][s′]. Raises `InputError` if that would not fit."""
+        return self.task.support.dense("transitions", self.chances)
+
+    @cached_property
+    def stand_ins(self) -> Integers:
+        """The available action that each [s][a] is, or is a copy of."""
+        return reduction.stand_ins(self.task.available)
 
     def expectations(self, values: Floats) -> Floats:
         """PV(s,a), as [s][a]."""
@@ -135,64 +162,26 @@ class Instance:
         return self.task.support.successors[entries], self.chances[entries]
 
 
-def actions_toward_goal(possible: Booleans, goal_state: int) -> Integers:
-    """For each state, an action that may bring it nearer the goal, or −1. `possible` is [s][a][s′]."""
-    actions = np.full(len(possible), -1)
-    actions[goal_state] = 0
-    frontier = np.array([goal_state])
-    while frontier.size:
-        leads_there = np.asarray(possible[:, :, frontier].any(axis=2))
-        frontier = np.flatnonzero(leads_there.any(axis=1) & (actions < 0))
-        actions[frontier] = leads_there[frontier].argmax(axis=1)
-    return actions
+def _reduced(
+    features: Features, costs: Floats, theta: Floats, starts: Floats, goals: tuple[int, ...]
+) -> tuple[reduction.Rows, Floats, float]:
+    """The paper's model, its θ*, and the rounding that was removed."""
+    goal, available = goals[0], well_formed.available_pairs(features, costs, theta, goals)
+    available[list(goals[1:])] = False
+    rows = reduction.Rows(reduction.with_one_goal(features, goals), costs, available)
+    rows = reduction.with_absorbing_goal(rows, theta, goal)
+    rows = reduction.filled(rows, rows.available, goal)
+    stray = stray_chances(rows.features, theta, rows.costs, goal)
+    features, theta, rounding = remove_rounding(rows.features, theta, stray, goal)
+    rows = reduction.Rows(features, rows.costs, rows.available)
+    graph = Graph(features.support, _distributions(rows, theta) > 0, goal)
+    free = (costs == 0) | (~available & available.any(axis=1, keepdims=True))
+    safe = reduction.safe_pairs(graph, rows.available, free, starts, goals)
+    return reduction.filled(rows, safe, goal), theta, rounding
 
 
-def _check_sizes(features: Floats, costs: Floats, theta: Floats, initial_state: int, goal_state: int) -> None:
-    states, actions, _, dimension = features.shape
-    limits.require_model_fits(states, actions, dimension)
-    validation.require_shape("costs", costs, (states, actions), "to match features")
-    validation.require_shape("theta", theta, (dimension,), "to match features")
-    validation.require_integer("initial_state", initial_state, 0, states - 1)
-    validation.require_integer("goal_state", goal_state, 0, states - 1)
-    if initial_state == goal_state:
-        raise InputError(f"initial_state = {initial_state} is the goal, so an episode would have no steps")
-
-
-def _check_costs(costs: Floats, goal_state: int) -> None:
-    validation.refuse_where("costs", costs, (costs < 0) | (costs > 1), "is outside [0, 1]")
-    at_goal = costs[goal_state]
-    validation.refuse_where(f"costs[{goal_state}]", at_goal, at_goal != 0, "must be 0 at the goal")
-
-
-def _check_distributions(chances: Floats, goal_state: int) -> None:
-    negative = chances < -INPUT_ROUNDING
-    validation.refuse_where("theta · features", chances, negative, "is a negative probability")
-    sums = chances.sum(axis=2)
-    off = np.abs(sums - 1) > INPUT_ROUNDING
-    validation.refuse_where("the sum over next states of theta · features", sums, off, "is not 1")
-    stays = chances[goal_state, :, goal_state]
-    if (stays < 1 - INPUT_ROUNDING).any():
-        raise InputError(
-            f"features[{goal_state}][{stays.argmin()}]: the goal is not absorbing; "
-            f"this action stays there with probability {stays.min():.9g}"
-        )
-
-
-def _transitions(features: Floats, theta: Floats) -> Floats:
-    """P, in which a probability that cancels to roundoff is 0 and not a possible transition."""
-    chances = features @ theta
-    chances[chances <= ROUNDOFF * (np.abs(features) @ np.abs(theta))] = 0.0
-    sums = chances.sum(axis=2)
-    lost = np.abs(sums - 1) > INPUT_ROUNDING
-    validation.refuse_where("the sum of theta · features", sums, lost, "is not 1 once roundoff is removed")
-    return np.asarray(chances / sums[..., None])
-
-
-def _check_goal_is_reachable(transitions: Floats, goal_state: int) -> None:
-    stuck = np.flatnonzero(actions_toward_goal(transitions > 0, goal_state) < 0)
-    if stuck.size:
-        others = f" (nor from {stuck.size - 1} more)" if stuck.size > 1 else ""
-        raise InputError(
-            f"features[{stuck[0]}]: the goal cannot be reached from state {stuck[0]}{others}, so no policy "
-            "is proper (Assumption 3.2); give that state a way out, or remove it"
-        )
+def _distributions(rows: reduction.Rows, theta: Floats) -> Floats:
+    support, chances = rows.features.support, chances_of(rows.features, theta, rows.costs)
+    sums = support.total(chances)
+    well_formed.require_unit_sums(sums, "is not 1 once roundoff is removed")
+    return np.asarray(chances / support.spread(sums))

@@ -15,6 +15,9 @@ CANCELLATION = 5e-6
 Such a probability is 0, or a free loop would get a way out. Two such rows of 𝓑 are one equality.
 """
 
+LAST_DIGIT = 0.99
+"""A rounded or truncated number is off by less than one unit in its last digit: by at most this many."""
+
 EXACT_INPUT = 1e-12
 """Under this, a defect in the input is float64 arithmetic and not rounding by its author."""
 
@@ -39,8 +42,17 @@ SIMPLE_FRACTION_ULPS = 4
 VALUE_BOUND_SLACK = 1e-9
 """B may be this far under B*, relatively, because other programs compute B* in floats."""
 
-WARM_START_GAIN = 1e-9
-"""Float policy iteration ignores smaller relative gains. The rational iteration that follows does not."""
+SOLVED_ERROR = 1e-10
+"""Floats answer for V*, Q* and T* if their relative error is proved to be under this, at every state."""
+
+TIED_STEPS = 5e-10
+"""Actions that may be optimal, and whose expected times differ by less than this, leave T* as good as known.
+
+Whichever of them are optimal, T* moves by at most this share. With `SOLVED_ERROR`, that is under 1e-9.
+"""
+
+KRYLOV_RESIDUAL = 1e-9
+"""An iterative solve counts as converged at this relative residual. It only guides: V* is proved later."""
 
 TIGHT_MARGIN = 1.001
 """The tight radius is this many times the largest error seen, so that roundoff cannot break containment."""

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 
-from levis.arrays import Booleans, Floats
+from levis import limits
+from levis.arrays import Booleans, Floats, Integers
 from levis.errors import InputError
 
 LARGEST_NUMBER = 1e100  # products of three such numbers still fit a float
@@ -14,6 +16,13 @@ LARGEST_NUMBER = 1e100  # products of three such numbers still fit a float
 
 def as_array(field: str, given: ArrayLike, axes: Sequence[str]) -> Floats:
     """A finite float copy of `given`, which must have one non-empty axis for each name in `axes`."""
+    array = as_numbers(field, given, axes).astype(np.float64, order="C")
+    require_finite(field, array)
+    return array
+
+
+def as_numbers(field: str, given: ArrayLike, axes: Sequence[str]) -> NDArray[Any]:
+    """`given` as an array of real numbers with those axes. It is neither copied nor read."""
     layout = "".join(f"[{axis}]" for axis in axes)
     try:
         array = np.asarray(given)
@@ -23,10 +32,32 @@ def as_array(field: str, given: ArrayLike, axes: Sequence[str]) -> Floats:
         raise InputError(f"{field}: expected an array {layout} of real numbers, found type {array.dtype}")
     if array.ndim != len(axes) or array.size == 0:
         raise InputError(f"{field}: expected a non-empty array {layout}, found shape {array.shape}")
-    array = array.astype(np.float64, order="C")
+    return array
+
+
+def require_finite(field: str, array: Floats) -> None:
     refuse_where(field, array, ~np.isfinite(array), "is not a finite number")
     refuse_where(field, array, np.abs(array) > LARGEST_NUMBER, f"is over the limit of {LARGEST_NUMBER}")
-    return array
+
+
+def nonzero_entries(field: str, array: Any) -> tuple[Integers, Floats]:
+    """The flat places and the numbers of what is not 0 in a dense or a sparse array. They must be finite."""
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"{field}: expected real numbers, found type {array.dtype}")
+    is_sparse: bool = sparse.issparse(array)
+    count = array.nnz if is_sparse else int(np.count_nonzero(array))
+    limits.require_at_most(f"{field}: number of entries that are not 0", count, limits.FEATURE_ENTRIES)
+    places: Any
+    if is_sparse:
+        listed = array.tocoo()
+        places, numbers = np.ravel_multi_index(listed.coords, array.shape), listed.data.astype(np.float64)
+    else:
+        places = np.flatnonzero(array != 0)
+        numbers = array.flat[places].astype(np.float64)
+    for wrong in np.flatnonzero(~(np.abs(numbers) <= LARGEST_NUMBER)):
+        index = "".join(f"[{i}]" for i in np.unravel_index(places[wrong], array.shape))
+        require_finite(field + index, np.asarray(numbers[wrong]))
+    return np.asarray(places), numbers
 
 
 def _first_uneven(nested: Any) -> str:

@@ -31,7 +31,14 @@ def test_events_come_in_order_and_cannot_be_changed():
 
 
 def test_the_task_has_no_theta():
-    assert set(vars(experiment().instance.task)) == {"features", "costs", "goal_state"}
+    assert set(vars(experiment().instance.task)) <= {
+        "support",
+        "vectors",
+        "features",
+        "costs",
+        "goal_state",
+        "available",
+    }
 
 
 def test_ties_are_drawn_evenly():

@@ -16,7 +16,7 @@ STAY, LEAVE = [[1], [0]], [[0], [1]]
     [
         ({"theta": [0.9]}, r"theta · features\[0\]\[0\] = 0.9 is not 1"),
         ({"theta": [1.0, 0.0]}, r"theta: expected shape \(1,\)"),
-        ({"costs": [[0, 1.5], [0, 0]]}, r"costs\[0\]\[1\] = 1.5 is outside \[0, 1\]"),
+        ({"costs": [[0, -1], [0, 0]]}, r"costs\[0\]\[1\] = -1 is negative; a reward"),
         ({"costs": [[0, math.nan], [0, 0]]}, r"costs\[0\]\[1\] = nan is not a finite number"),
         ({"costs": [[0, 1], [0, 0.5]]}, r"costs\[1\]\[1\] = 0.5 must be 0 at the goal"),
         ({"costs": [[0, 1], [0]]}, r"costs\[1\] has 1 entries where \[0\] has 2"),

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import levis
-from levis.model import actions_toward_goal
 from levis_checks import audit
 from levis_checks.conformance.strategies import instances
+from tests.support import is_proper
 
 
 @given(instances())
@@ -18,7 +18,7 @@ def test_values_are_the_least_over_all_proper_policies(instance):
     states, best = np.arange(len(instance.costs)), np.inf
     for policy in product(range(instance.costs.shape[1]), repeat=len(states)):
         chances = instance.transitions[states, policy]
-        if actions_toward_goal(chances[:, None] > 0, instance.goal_state).min() >= 0:
+        if is_proper(instance, list(policy)):
             system = np.eye(len(states)) - chances * (states != instance.goal_state)
             best = np.minimum(best, np.linalg.solve(system, instance.costs[states, policy]))
     assert levis.solve(instance).values == pytest.approx(best, rel=1e-9, abs=1e-12)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import Phase, find, settings
 
-from levis.model import actions_toward_goal
 from levis_checks.conformance.strategies import grams, instances
+from tests.support import is_proper
 
 SEARCH = settings(max_examples=150, derandomize=True, database=None, phases=[Phase.generate])
 HARD_INSTANCES = {
@@ -17,7 +17,7 @@ HARD_INSTANCES = {
     ),
     "a goal that is not last": lambda i: i.goal_state < len(i.costs) - 1,
     "negative features": lambda i: i.name == "generated" and i.features.min() < 0,
-    "an improper policy": lambda i: actions_toward_goal(i.transitions[:, -1:] > 0, i.goal_state).min() < 0,
+    "an improper policy": lambda i: not is_proper(i, [-1] * len(i.costs)),
 }
 
 

@@ -64,7 +64,13 @@ def instances(
         if export:
             levis.save_instance(model, export)
         if json:
-            print_json({"name": model.name, "shape": model.features.shape, "assumptions": judged})
+            print_json(
+                {
+                    "name": model.name,
+                    "shape": (*model.costs.shape, len(model.costs), len(model.theta)),
+                    "assumptions": judged,
+                }
+            )
         else:
             show_instance(model)
         return

@@ -67,7 +67,7 @@ def _array(archive: ZipFile, key: str) -> np.ndarray[Any, Any]:
         shape, _, dtype = read_header(member)
         if dtype.hasobject:
             raise InputError(f"{key}: holds Python objects, which are never unpickled; save it as numbers")
-        limits.require_at_most(f"{key}: number of entries", math.prod(shape), limits.FEATURE_ENTRIES)
+        limits.require_at_most(f"{key}: number of entries", math.prod(shape), limits.DENSE_ENTRIES)
         limits.require_at_most(
             f"{key}: unpacked bytes", math.prod(shape) * dtype.itemsize, limits.ARRAY_BYTES
         )

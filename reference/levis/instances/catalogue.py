@@ -10,7 +10,9 @@ import msgspec
 
 from levis.errors import InputError
 from levis.formats.instance_file import read_instance
+from levis.instances.garnet import garnet
 from levis.instances.grids import cliff_walking, frozen_lake, taxi
+from levis.instances.gridworld import gridworld
 from levis.instances.mixture import mixture
 from levis.instances.two_state import two_state
 from levis.model import Instance
@@ -18,6 +20,8 @@ from levis.model import Instance
 BUILT_IN: dict[str, Callable[..., Instance]] = {
     "two-state": two_state,
     "mixture": mixture,
+    "garnet": garnet,
+    "gridworld": gridworld,
     "cliff-walking": cliff_walking,
     "frozen-lake": frozen_lake,
     "taxi": taxi,

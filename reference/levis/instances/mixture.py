@@ -19,9 +19,10 @@ def mixture(
     Costs are uniform on [`cost`, 1], and then a share `free` of them, rounded up, is set to 0.
     """
     require_integer("mixture: states", states, 2, limits.STATES)
-    require_integer("mixture: actions", actions, 1, limits.FEATURE_ENTRIES)
+    require_integer("mixture: actions", actions, 1, limits.PAIRS)
     require_integer("mixture: d", d, 1, limits.DIMENSION)
     limits.require_model_fits(states, actions, d)
+    limits.require_transitions_fit(states * actions * states, d)
     require_range("mixture: cost", cost, 0, 1)
     require_range("mixture: free", free, 0, 1)
     require_integer("mixture: seed", seed, 0, 2**128)

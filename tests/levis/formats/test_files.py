@@ -8,7 +8,7 @@ import pytest
 import levis
 from levis.formats.schemas import schemas
 from levis.formats.trace import TraceWriter
-from tests.support import DATA, FREE_LOOP, PROBLEMS, experiment, play
+from tests.support import DATA, FREE_LOOP, PROBLEMS, assert_same, experiment, play
 
 
 @pytest.mark.parametrize("name", ["a.json", "a.json.gz", "a.npz"])
@@ -16,7 +16,7 @@ def test_an_instance_comes_back_exactly(tmp_path, name):
     instance = levis.load_instance("mixture")
     levis.save_instance(instance, tmp_path / name)
     loaded = levis.load_instance(tmp_path / name)
-    assert all(np.array_equal(value, vars(loaded)[key]) for key, value in vars(instance).items())
+    assert_same(loaded, instance)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -1,8 +1,7 @@
-"""V*, Q*, B* and T* over proper policies (Section 3), by policy iteration in rational arithmetic.
+"""V* by policy iteration in rational arithmetic.
 
-Value iteration returns 0 on a loop that costs nothing, and float solves fail on chains that take 2⁶⁰
-steps. Policy iteration that starts proper and switches only on a strict gain stays proper, and stops
-at the best proper policy. A second pass over the optimal actions finds the fastest such policy.
+Policy iteration that starts proper and switches only on a strict gain stays proper, and stops at the best
+proper policy. A second pass over the optimal actions finds the fastest such policy.
 """
 
 import math
@@ -13,24 +12,13 @@ from functools import lru_cache
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz
 
-from levis.arrays import Floats, frozen
+from levis.arrays import Floats
 from levis.errors import InputError
-from levis.model import Instance, actions_toward_goal
-from levis.tolerances import SIMPLE_FRACTION_ULPS, WARM_START_GAIN
+from levis.model import Instance
+from levis.optimal.solution import Solution, make_solution
+from levis.tolerances import SIMPLE_FRACTION_ULPS
 
 SIMPLE_DENOMINATOR = 10**6
-
-
-@dataclass(frozen=True, eq=False)
-class Solution:
-    """The optimal values of an instance, exact but for the final rounding to floats."""
-
-    values: Floats  # V*
-    q_values: Floats  # Q*
-    policy: tuple[int, ...]  # the fastest optimal policy
-    initial_value: float  # V*(s_init)
-    max_value: float  # B*
-    max_steps: float  # T*
 
 
 @dataclass(frozen=True)
@@ -57,16 +45,10 @@ class _Choice:
 _Choices = list[dict[int, _Choice]]
 
 
-def solve(instance: Instance, perturbation: float = 0.0) -> Solution:
-    """Solve `instance`, with `perturbation` added to each cost off the goal."""
-    return _solve(instance, perturbation)
-
-
-@lru_cache(maxsize=4)
-def _solve(instance: Instance, perturbation: float) -> Solution:
-    costs = instance.task.perturbed(perturbation).costs
+def solve_in_rationals(instance: Instance, costs: Floats, proper_policy: list[int]) -> Solution:
+    """The solution, exact but for the final rounding. A good `proper_policy` only saves iterations."""
     choices = _exact_choices(instance, costs)
-    policy, values = _policy_iteration(choices, _warm_start(instance, costs))
+    policy, values = _policy_iteration(choices, proper_policy)
     worths = [[choice.worth(values) for choice in actions.values()] for actions in choices]
     optimal = [
         {action: _Choice(fmpq(1), choice.chances) for action, choice in actions.items() if q[action] == least}
@@ -74,15 +56,8 @@ def _solve(instance: Instance, perturbation: float) -> Solution:
     ]
     optimal[instance.goal_state] = choices[instance.goal_state]
     policy, steps = _policy_iteration(optimal, policy)
-    q_values = frozen(np.array([[_float(worth, values.denominator) for worth in row] for row in worths]))
-    return Solution(
-        values=frozen(q_values.min(axis=1)),
-        q_values=q_values,
-        policy=tuple(policy),
-        initial_value=float(q_values[instance.initial_state].min()),
-        max_value=float(q_values.min(axis=1).max()),
-        max_steps=_float(fmpq(max(steps.numerators)), steps.denominator),
-    )
+    q_values = np.array([[_float(worth, values.denominator) for worth in row] for row in worths])
+    return make_solution(instance, q_values, policy, _float(fmpq(max(steps.numerators)), steps.denominator))
 
 
 def _policy_iteration(choices: _Choices, policy: list[int]) -> tuple[list[int], _Values]:
@@ -111,16 +86,18 @@ def _evaluate(chosen: list[_Choice]) -> _Values:
 
 
 def _exact_choices(instance: Instance, costs: Floats) -> _Choices:
-    def choice(cost: float, row: Floats) -> _Choice:
-        chances = {int(state): _rational(row[state]) for state in np.flatnonzero(row)}
+    unit = _rational(instance.cost_scale)
+
+    def choice(state: int, action: int) -> _Choice:
+        outcomes = zip(*instance.outcomes(state, action), strict=True)
+        chances = {int(successor): _rational(chance) for successor, chance in outcomes if chance}
         total = sum(chances.values(), fmpq(0))
         chances.pop(instance.goal_state, None)
-        return _Choice(_rational(cost), {state: chance / total for state, chance in chances.items()})
+        cost = _rational(costs[state, action] * instance.cost_scale) / unit  # simple in the user's units
+        return _Choice(cost, {successor: chance / total for successor, chance in chances.items()})
 
-    return [
-        dict(enumerate(map(choice, state_costs, rows)))
-        for state_costs, rows in zip(costs, instance.transitions, strict=True)
-    ]
+    states, actions = costs.shape
+    return [{action: choice(state, action) for action in range(actions)} for state in range(states)]
 
 
 @lru_cache(maxsize=4096)
@@ -136,20 +113,3 @@ def _float(numerator: fmpq, denominator: fmpz) -> float:
         return int(numerator.p) / int(numerator.q * denominator)
     except OverflowError:
         raise InputError("features: the expected time to the goal is too large for a float") from None
-
-
-def _warm_start(instance: Instance, costs: Floats) -> list[int]:
-    """A proper policy that float policy iteration likes. It only saves rational iterations."""
-    chances, goal = instance.transitions, instance.goal_state
-    states = np.arange(len(costs))
-    policy = actions_toward_goal(chances > 0, goal)
-    for _ in states:
-        system = np.eye(len(states)) - chances[states, policy] * (states != goal)
-        values = np.linalg.lstsq(system, costs[states, policy])[0]
-        q_values = costs + chances @ values
-        gains = q_values[states, policy] - q_values.min(axis=1) > WARM_START_GAIN * np.abs(values).max()
-        improved = np.where(gains, q_values.argmin(axis=1), policy)
-        if not gains.any() or actions_toward_goal(chances[states, improved, None] > 0, goal).min() < 0:
-            break
-        policy = improved
-    return [int(action) for action in policy]
