@@ -10,7 +10,6 @@ import levis
 from levis.formats.trace import header_to_json, records_of
 from levis.reachability import Graph
 from levis_checks.oracle.verification import verify_lines
-from levis_checks.tight import schedule_for
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -20,9 +19,9 @@ PROBLEMS = [json.loads(line) for line in (DATA / "minimize.jsonl").read_text().s
 
 def experiment(source="two-state:d=3", radius=2e-4, algorithm="levis++", **parameters):
     instance = levis.load_instance(source) if isinstance(source, str) else source
-    scale = 1.0 if radius == "tight" else radius
-    chosen = levis.choose_parameters(instance, 100, radius_scale=scale, **parameters)
-    return levis.Experiment(instance, chosen, algorithm, tight=radius == "tight")
+    return levis.Experiment(
+        instance, levis.choose_parameters(instance, 100, **parameters), algorithm, radius=radius
+    )
 
 
 def play(experiment, steps, listener, seed=0):
@@ -32,7 +31,7 @@ def play(experiment, steps, listener, seed=0):
         seed=seed,
         algorithm=experiment.algorithm,
         parameters=experiment.parameters,
-        radius=schedule_for(experiment),
+        radius=experiment.radius,
         max_steps=steps,
         listener=listener,
     )

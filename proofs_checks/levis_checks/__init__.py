@@ -8,23 +8,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from levis.tight_radius import TightRadius
     from levis_checks.auditing import Audit, audit
-    from levis_checks.judging.auditor import Auditor
+    from levis_checks.auditor import Auditor
+    from levis_checks.judging.own_claim import claim
     from levis_checks.judging.verdicts import ClaimResult, ViolationError
     from levis_checks.oracle.verification import Verification, verify
-    from levis_checks.tight import TightRadius
     from levis_checks.tolerances import Tolerances
 
 _HOMES = {
-    "Audit": "auditing",
-    "Auditor": "judging.auditor",
-    "ClaimResult": "judging.verdicts",
-    "TightRadius": "tight",
-    "Tolerances": "tolerances",
-    "Verification": "oracle.verification",
-    "ViolationError": "judging.verdicts",
-    "audit": "auditing",
-    "verify": "oracle.verification",
+    "Audit": ".auditing",
+    "Auditor": ".auditor",
+    "ClaimResult": ".judging.verdicts",
+    "TightRadius": "levis.tight_radius",
+    "Tolerances": ".tolerances",
+    "Verification": ".oracle.verification",
+    "ViolationError": ".judging.verdicts",
+    "audit": ".auditing",
+    "claim": ".judging.own_claim",
+    "verify": ".oracle.verification",
 }
 __all__ = [
     "Audit",
@@ -35,6 +37,7 @@ __all__ = [
     "Verification",
     "ViolationError",
     "audit",
+    "claim",
     "verify",
 ]
 
@@ -42,4 +45,4 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(_HOMES[name], __name__), name)

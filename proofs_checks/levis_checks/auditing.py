@@ -1,25 +1,45 @@
-"""`audit`: one run, with a verdict on each of the paper's claims."""
+"""`audit`: one run, with a verdict on each claim."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from levis.algorithms import DEFAULT_ALGORITHM, Algorithm
+from levis.errors import require_extra
+from levis.events import Listener, ignore
 from levis.parameters import Parameters
+from levis.running import DEFAULT_MINIMIZER
+from levis.schedules import Radius
 from levis.simulation import Outcome, Proceed
-from levis_checks.engines import watch
-from levis_checks.judging.verdicts import ClaimResult, ViolationError
+from levis_checks.engines import play_judged
+from levis_checks.judging.claim import Claim
+from levis_checks.judging.verdicts import ClaimResult, ViolationError, first_broken
+from levis_checks.own_code import load_claims
 from levis_checks.request import Request, Source
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Audit(Outcome):
     """How a run went, and what it showed."""
 
-    radius: str | float  # "paper", "tight" or the scale
+    radius: str | float  # "paper", the scale, or the name of the schedule
     parameters: Parameters
     claims: list[ClaimResult]
     worst_gap: float | None  # the largest duality gap of an inner minimum, per unit of objective
-    regret_curve: list[tuple[int, float]] = field(repr=False)  # (step, regret)
+    regret_curve: list[tuple[int, float]]  # (step, regret)
     command: str
+    first_broken: str | None = None  # the claim that was violated first
+    not_applicable: list[str] = field(default_factory=list)  # those that the algorithm does not declare
+
+    def __repr__(self) -> str:
+        verdicts = Counter(claim.verdict for claim in self.claims)
+        counts = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items()) or "no claims"
+        broken = f"; {self.first_broken} broke first" if self.first_broken else ""
+        return (
+            f"<Audit at radius {self.radius}: {self.episodes:,} episodes, {self.steps:,} steps, "
+            f"regret {self.regret:,.2f}; {counts}{broken}>"
+        )
 
     @property
     def violations(self) -> list[ClaimResult]:
@@ -35,16 +55,22 @@ def audit(
     episodes: int = 2000,
     *,
     seed: int = 0,
-    radius: str | float = "tight",
-    algorithm: str = "levis++",
+    radius: Radius = "tight",
+    algorithm: Algorithm = DEFAULT_ALGORITHM,
+    claims: Iterable[Claim | str] = (),
     engine: str = "reference",
+    minimizer: str = DEFAULT_MINIMIZER,
     max_steps: int | None = None,
     raise_on_violation: bool = False,
+    listener: Listener = ignore,
+    proceed: Proceed | None = None,
+    frame: bool = False,
     **parameters: Any,
 ) -> Audit:
-    """Run `algorithm` on an instance, a file or a built-in name, and check every claim that applies.
+    """Run `algorithm` on an instance, a file or a built-in name. Judge the claims it declares, and `claims`.
 
-    `radius` is "paper", "tight" or a scale. Further keywords are those of `levis.choose_parameters`.
+    `radius` is "paper", "tight", a scale or a schedule. With `frame`, the result has a row for each step.
+    Further keywords are those of `levis.choose_parameters`.
     """
     request = Request(
         source=instance,
@@ -52,27 +78,43 @@ def audit(
         seed=seed,
         radius=radius,
         algorithm=algorithm,
+        claims=tuple(load_claims(claims)),
         engine=engine,
+        minimizer=minimizer,
         max_steps=max_steps,
         parameters=parameters,
     )
-    return audit_request(request, raise_on_violation=raise_on_violation)
+    return audit_request(request, proceed, listener, raise_on_violation=raise_on_violation, frame=frame)
 
 
 def audit_request(
-    request: Request, proceed: Proceed | None = None, *, raise_on_violation: bool = False
+    request: Request,
+    proceed: Proceed | None = None,
+    listener: Listener = ignore,
+    *,
+    raise_on_violation: bool = False,
+    frame: bool = False,
 ) -> Audit:
+    if frame:
+        require_extra("frame", "pandas")
     try:
-        watched = watch(request, proceed, raise_on_violation=raise_on_violation)
+        judged = play_judged(
+            request, listener, proceed, raise_on_violation=raise_on_violation, keep_run=frame
+        )
     except ViolationError as error:
-        error.failure = replace(error.failure, command=request.command(error.failure.t))
+        error.failure = replace(error.failure, command=request.command_for(error.claim, error.failure.t))
         raise
-    return Audit(
-        **asdict(watched.outcome),
+    result = Audit(
+        **asdict(judged.outcome),
         radius=request.experiment.radius_label,
         parameters=request.experiment.parameters,
-        claims=[c.reproduced_by(request.command(c.failure.t)) if c.failure else c for c in watched.claims],
-        worst_gap=watched.worst_gap,
-        regret_curve=watched.regret_curve,
+        claims=[
+            c.reproduced_by(request.command_for(c.id, c.failure.t)) if c.failure else c for c in judged.claims
+        ],
+        worst_gap=judged.worst_gap,
+        regret_curve=judged.regret_curve,
         command=request.command(),
+        first_broken=first_broken(judged.claims),
+        not_applicable=judged.not_applicable,
     )
+    return result if judged.run is None else result.with_frame(judged.run.first(result.steps).frame())

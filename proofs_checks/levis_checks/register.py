@@ -3,7 +3,8 @@
 `levis claims`, the HTML report and the table in `docs/claims.md` all come from here.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from levis_checks.formal import PROOFS
 from levis_checks.judging.claim import Claim, F, G
@@ -19,6 +20,7 @@ class Entry:
     statement: str
     premises: str = ""
     depends_on: tuple[str, ...] = ()
+    group: str = ""  # which an algorithm declares, if the claim is judged on runs
     status: str  # how it is checked, or why it is not
     proofs: tuple[str, ...] = ()  # those of `levis prove` that cover its scalar steps
     code: str | None = None
@@ -37,10 +39,11 @@ def _at_run_time(claim: Claim, module: str) -> Entry:
         statement=claim.statement,
         premises="; ".join(filter(None, (events, claim.premises))),
         depends_on=claim.depends_on,
+        group=claim.group,
         status="checked on every audited run",
         proofs=_proofs(claim.id),
         code=f"{CODE}/lemmas/{module}.py",
-        tests=("tests/properties/test_claims.py", "tests/levis_checks/lemmas/test_failures.py"),
+        tests=("tests/properties/test_claims.py", "tests/levis_checks/lemmas/test_boundaries.py"),
     )
 
 
@@ -125,6 +128,13 @@ OTHERS = (
 )
 
 ENTRIES = {entry.id: entry for entry in (*map(_at_run_time, CLAIMS, MODULES), *AUXILIARY, *OTHERS)}
+
+
+def entries_with(own: Iterable[Claim]) -> dict[str, Entry]:
+    """The paper's entries, and one for each of a user's own claims."""
+    return {
+        claim.id: replace(_at_run_time(claim, ""), code=claim.source, tests=()) for claim in own
+    } | ENTRIES
 
 
 def markdown_table() -> str:

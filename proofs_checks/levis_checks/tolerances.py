@@ -14,6 +14,11 @@ CLAIM_SLACK = 2e-9
 An action may be 1e-9 worse than the best one (`ACTION_TIE`), and as much again is left for roundoff.
 """
 
+GRAM_ROUNDOFF = 1e-14
+"""Times the condition number of Σ, with its diagonal scaled to 1, this is the relative error of a norm in Σ⁻¹
+or of a determinant. The learner and the checks each build their own Σ, so they may differ by that much.
+"""
+
 TIGHTNESS_FLOOR = 1e-6
 """Under this share of its scale, a bound is left out of the tightness, as its ratio would be noise."""
 

@@ -4,25 +4,28 @@ The names below are the public API, which `docs/python.md` describes. Submodules
 """
 
 from levis.agent import LevisPlusPlus
-from levis.algorithms import run
 from levis.errors import InputError, UncertifiedError
-from levis.events import Plan, Step, Sweep
+from levis.events import Accuracy, Plan, Step, Sweep
 from levis.experiment import Experiment
 from levis.formats.instance_file import save_instance
+from levis.home import Moments
 from levis.instances.arrays import from_kernels, from_table
 from levis.instances.catalogue import load_instance
 from levis.instances.toy_text import LiveEnvironment, from_gymnasium
 from levis.model import Instance, Task
 from levis.optimal import Solution, solve
 from levis.parameters import Parameters, choose_parameters
+from levis.running import run
 from levis.simulation import Outcome, simulate
 
 __all__ = [
+    "Accuracy",
     "Experiment",
     "InputError",
     "Instance",
     "LevisPlusPlus",
     "LiveEnvironment",
+    "Moments",
     "Outcome",
     "Parameters",
     "Plan",

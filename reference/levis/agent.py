@@ -1,7 +1,7 @@
 """Algorithm 1, LEVIS++, and with a perturbation ρ-LEVIS++ (arXiv 2402.08998).
 
 The agent regresses the powers of its value function on their features, with HOME's weights. Whenever a
-determinant or the time has doubled, it plans with DEVI. The loop over episodes is in `simulation.py`.
+determinant or the time has doubled, it plans with DEVI. The loop over episodes is in `episodes.py`.
 """
 
 import math
@@ -15,7 +15,7 @@ from levis.confidence.polytope import polytope_of
 from levis.confidence.region import Ellipsoid, intersect
 from levis.confidence.reuse import FaceReuse
 from levis.devi import devi
-from levis.events import Listener, Plan, Step, ignore
+from levis.events import Accuracy, Listener, Plan, Step, ignore, paper_accuracy
 from levis.greedy import greedy_action
 from levis.home import Moments, home, value_powers
 from levis.model import Task
@@ -26,8 +26,11 @@ from levis.radius import RadiusSchedule, paper_radius
 class LevisPlusPlus:
     """The learner. It is given a `Task`, which has no θ*. Call `act`, then `observe`, at every step."""
 
+    title = "LEVIS++"
+    claims: tuple[str, ...] = ("planning", "weighting")  # the groups, or the ids, of those that apply
+    waived: tuple[str, ...] = ()  # the exceptions
     fixed_levels: int | None = None  # a baseline has its own number of regressions, whatever L is
-    watched = slice(None)  # the levels whose determinants trigger a plan, and which the radius must cover
+    covered_levels = slice(None)  # those whose determinants trigger a plan, and which the radius must cover
 
     def __init__(
         self,
@@ -58,9 +61,8 @@ class LevisPlusPlus:
     def observe(self, state: int, action: int, next_state: int) -> None:
         """Lines 6 to 20. The end of an episode changes nothing."""
         self.learn(state, action, next_state)
-        if self.determinant_growth() >= math.log(2) or self.time_has_doubled():  # line 10
-            region = intersect(self.polytope, self.ellipsoid())
-            self.adopt(devi(self.t, self.task, region, self.minimizer, self.listener))  # line 17
+        if self.should_plan():
+            self.adopt(self.plan())
 
     def learn(self, state: int, action: int, next_state: int) -> Step:
         """Lines 6 to 9. HOME reads the regression as it was before this step."""
@@ -68,8 +70,8 @@ class LevisPlusPlus:
         features = self.task.pair_features(state, action, self.powers)  # x_l
         targets = self.powers[:, next_state]  # y_l
         home_radius = self.schedule(self.t, self.current)
-        moments = self.weigh(features, home_radius)  # line 6
-        self.current = regression.update(self.current, features, targets, moments.weights)  # lines 7 to 9
+        moments = self.weigh(features, home_radius)
+        self.current = regression.update(self.current, features, targets, moments.squared_weights)
         self.radius = self.schedule(self.t, self.current)
         step = Step(
             t=self.t,
@@ -78,23 +80,43 @@ class LevisPlusPlus:
             next_state=next_state,
             home_radius=home_radius,
             radius=self.radius,
-            variances=moments.variances,
+            variances=moments.estimated_variances,
             errors=moments.errors,
-            weights=moments.weights,
+            weights=moments.squared_weights,
             estimates=self.current.estimates,
         )
         self.listener(step)
         return step
 
-    def default_radius(self, t: int, _: regression.Regression) -> float:
+    # The hooks, which a variant may override
+
+    def default_radius(self, t: int, current: regression.Regression) -> float:
+        """β_t of (5.1), unless the run is given another radius."""
         return paper_radius(t, self.task.dimension, self.parameters)
 
     def weigh(self, features: Floats, radius: float) -> Moments:
+        """Line 6."""
         return home(self.t, features, self.current, self.planned, radius)
+
+    def should_plan(self) -> bool:
+        """Line 10."""
+        return self.determinant_growth() >= math.log(2) or self.time_has_doubled()
+
+    def accuracy(self) -> Accuracy:
+        """ε = q = 1/t, of line 17."""
+        return paper_accuracy(self.t)
+
+    def plan(self) -> Floats:
+        """Line 17."""
+        region = intersect(self.polytope, self.ellipsoid())
+        return devi(self.t, self.task, region, self.minimizer, self.listener, self.accuracy())
+
+    # What the hooks are made of
 
     def determinant_growth(self) -> float:
         """The largest log(det Σ_l / det Σ̂_l)."""
-        return float((self.current.log_determinants - self.planned.log_determinants)[self.watched].max())
+        growths = self.current.log_determinants - self.planned.log_determinants
+        return float(growths[self.covered_levels].max())
 
     def time_has_doubled(self) -> bool:
         return self.t >= 2 * self.plan_time
@@ -105,9 +127,10 @@ class LevisPlusPlus:
 
     def adopt(self, q_values: Floats) -> None:
         """Put a plan in force."""
+        accuracy = self.accuracy()
         self.plans += 1  # line 11
         self.begin_interval(q_values)
-        self.listener(Plan(t=self.t, radius=self.radius, q_values=q_values))
+        self.listener(Plan(t=self.t, radius=self.radius, q_values=q_values, accuracy=accuracy))
 
     def begin_interval(self, q_values: Floats) -> None:
         self.plan_time = self.t  # line 12

@@ -1,60 +1,53 @@
-"""The algorithms by name, and `run`, which plays one of them on an instance."""
-
-import numpy as np
+"""The built-in algorithms by name. Nothing else lists them: each class declares its own properties."""
 
 from levis.agent import LevisPlusPlus
-from levis.baselines.fixed import FixedPolicy, optimal_preferences
+from levis.baselines.fixed import FixedPolicy, OptimalPolicy, RandomPolicy
 from levis.baselines.levis import Levis
 from levis.baselines.levis_plus import LevisPlus
 from levis.errors import InputError
-from levis.events import Listener, ignore
-from levis.model import Instance
-from levis.optimal import solve
-from levis.parameters import Parameters, choose_parameters, require_value_bound
-from levis.radius import RadiusSchedule
-from levis.simulation import ModelEnvironment, Outcome, Proceed, generators, simulate
 
-LEARNERS: dict[str, type[LevisPlusPlus]] = {"levis++": LevisPlusPlus, "levis": Levis, "levis+": LevisPlus}
-ALGORITHMS = (*LEARNERS, "random", "optimal")
+AgentClass = type[LevisPlusPlus] | type[FixedPolicy]
+Algorithm = str | AgentClass
+"""A built-in name, or a subclass of `LevisPlusPlus`."""
 
-
-def require_algorithm(algorithm: str) -> None:
-    if algorithm not in ALGORITHMS:
-        raise InputError(f"algorithm = {algorithm!r} is not one of {', '.join(ALGORITHMS)}")
-
-
-def make_agent(
-    algorithm: str,
-    instance: Instance,
-    parameters: Parameters,
-    generator: np.random.Generator,
-    radius: RadiusSchedule | None = None,
-    listener: Listener = ignore,
-) -> LevisPlusPlus | FixedPolicy:
-    """The agent called `algorithm`. Only `optimal` is shown more than the task."""
-    require_algorithm(algorithm)
-    if algorithm in LEARNERS:
-        return LEARNERS[algorithm](instance.task, parameters, generator, radius=radius, listener=listener)
-    preferences = optimal_preferences(instance) if algorithm == "optimal" else np.zeros_like(instance.costs)
-    return FixedPolicy(preferences, generator, listener)
+DEFAULT_ALGORITHM = "levis++"
+ALGORITHMS: dict[str, AgentClass] = {
+    DEFAULT_ALGORITHM: LevisPlusPlus,
+    "levis": Levis,
+    "levis+": LevisPlus,
+    "random": RandomPolicy,
+    "optimal": OptimalPolicy,
+}
 
 
-def run(
-    instance: Instance,
-    episodes: int,
-    *,
-    seed: int = 0,
-    algorithm: str = "levis++",
-    parameters: Parameters | None = None,
-    radius: RadiusSchedule | None = None,
-    max_steps: int | None = None,
-    listener: Listener = ignore,
-    proceed: Proceed | None = None,
-) -> Outcome:
-    """Play `algorithm` on `instance`. The same arguments give the same run."""
-    parameters = parameters or choose_parameters(instance, episodes)
-    require_value_bound(parameters.value_bound, solve(instance, parameters.perturbation).max_value)
-    environment_generator, agent_generator = generators(seed)
-    agent = make_agent(algorithm, instance, parameters, agent_generator, radius, listener)
-    environment = ModelEnvironment(instance, environment_generator)
-    return simulate(instance, agent, environment, episodes, max_steps=max_steps, proceed=proceed)
+def class_of(algorithm: Algorithm) -> AgentClass:
+    """The class that `algorithm` names, or is."""
+    if isinstance(algorithm, str) and algorithm in ALGORITHMS:
+        return ALGORITHMS[algorithm]
+    if isinstance(algorithm, type) and issubclass(algorithm, LevisPlusPlus | FixedPolicy):
+        return algorithm
+    raise InputError(
+        f"algorithm = {algorithm!r} is not one of {', '.join(ALGORITHMS)}, "
+        "nor a subclass of levis.LevisPlusPlus"
+    )
+
+
+def learner_of(algorithm: Algorithm) -> type[LevisPlusPlus] | None:
+    """The class of `algorithm`, or None for a policy that learns nothing."""
+    agent_class = class_of(algorithm)
+    return agent_class if issubclass(agent_class, LevisPlusPlus) else None
+
+
+def is_variant(algorithm: Algorithm) -> bool:
+    return class_of(algorithm) not in ALGORITHMS.values()
+
+
+def name_of(algorithm: Algorithm) -> str:
+    """The built-in name, or that of a variant's class."""
+    agent_class = class_of(algorithm)
+    return next((name for name, known in ALGORITHMS.items() if known is agent_class), agent_class.__name__)
+
+
+def title_of(algorithm: Algorithm) -> str:
+    """The name in a table or a plot. A variant does not inherit it."""
+    return str(vars(class_of(algorithm)).get("title", name_of(algorithm)))

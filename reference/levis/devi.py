@@ -13,40 +13,47 @@ import numpy as np
 from levis.arrays import Floats, frozen
 from levis.confidence.minimize import Minimizer
 from levis.confidence.region import Region
-from levis.events import Listener, Sweep, ignore
+from levis.events import Accuracy, Listener, Sweep, ignore, paper_accuracy
 from levis.model import Task
 
 
-def backup(t: int, task: Task, region: Region, minimize: Minimizer, values: Floats) -> tuple[Floats, float]:
-    """Line 5: Q = c + (1 − q)·min ⟨θ, φ_V⟩, with q = 1/t. Also returns the largest duality gap."""
+def backup(
+    accuracy: Accuracy, task: Task, region: Region, minimize: Minimizer, values: Floats
+) -> tuple[Floats, float]:
+    """Line 5: Q = c + (1 − q)·min ⟨θ, φ_V⟩. Also returns the largest duality gap."""
     objectives = task.value_features(values).reshape(-1, task.dimension)
     minima = minimize(region, objectives)
-    if minima.error >= 1 / t:
-        raise region.uncertified(f"DEVI's tolerance 1/{t} is under the certified error", objectives)
-    damping = 1 - 1 / t
-    q_values = task.costs + damping * minima.values.reshape(task.costs.shape)
+    if minima.error >= accuracy.tolerance:
+        raise region.uncertified(f"ε = {accuracy.tolerance:.3g} is under the certified error", objectives)
+    q_values = task.costs + (1 - accuracy.damping) * minima.values.reshape(task.costs.shape)
     q_values[task.goal_state] = 0.0  # as 𝓑 implies, without the roundoff
     return frozen(q_values), minima.gap
 
 
-def sweeps(t: int, task: Task, region: Region, minimize: Minimizer) -> Iterator[Sweep]:
+def sweeps(t: int, accuracy: Accuracy, task: Task, region: Region, minimize: Minimizer) -> Iterator[Sweep]:
     """Lines 5 to 7, without end."""
     values = np.zeros(len(task.costs))  # line 1
     for number in count(1):
-        q_values, gap = backup(t, task, region, minimize, values)
+        q_values, gap = backup(accuracy, task, region, minimize, values)
         previous, values = values, q_values.min(axis=1)  # line 6
         movement = float(np.abs(values - previous).max())
-        yield Sweep(t=t, number=number, q_values=q_values, movement=movement, gap=gap)
+        yield Sweep(t=t, number=number, q_values=q_values, movement=movement, gap=gap, accuracy=accuracy)
 
 
 def devi(
-    t: int, task: Task, region: Region | None, minimize: Minimizer, listener: Listener = ignore
+    t: int,
+    task: Task,
+    region: Region | None,
+    minimize: Minimizer,
+    listener: Listener = ignore,
+    accuracy: Accuracy | None = None,
 ) -> Floats:
-    """The plan after step t, with ε = q = 1/t. `region` is the ellipsoid ∩ 𝓑, or None if that is empty."""
+    """The plan after step t. `region` is the ellipsoid ∩ 𝓑, or None if that is empty."""
     if region is None:  # lines 2 and 3
         return frozen(np.zeros_like(task.costs))
-    for sweep in sweeps(t, task, region, minimize):
+    accuracy = accuracy or paper_accuracy(t)
+    for sweep in sweeps(t, accuracy, task, region, minimize):
         listener(sweep)
-        if sweep.movement < 1 / t:  # line 4
+        if sweep.movement < accuracy.tolerance:  # line 4
             break
     return sweep.q_values  # line 9: the last iterate that was made

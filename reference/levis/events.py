@@ -2,8 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from levis.arrays import Floats
+
+
+class Accuracy(NamedTuple):
+    """How closely a plan solves its Bellman equation."""
+
+    tolerance: float  # ε: DEVI stops when V moves by less
+    damping: float  # q: the future counts 1 − q
+
+
+def paper_accuracy(t: int) -> Accuracy:
+    """Line 17 of Algorithm 1."""
+    return Accuracy(tolerance=1 / t, damping=1 / t)
 
 
 @dataclass(frozen=True, eq=False, slots=True, kw_only=True)
@@ -16,9 +29,9 @@ class Step:
     next_state: int
     home_radius: float  # β_t, as HOME read it before the update
     radius: float  # β_t after the update; the two differ only for a schedule that looks at the regression
-    variances: Floats  # v̄_l
+    variances: Floats  # v̄_l, the estimated variances
     errors: Floats  # E_l
-    weights: Floats  # w²_l
+    weights: Floats  # w²_l, the squared weights
     estimates: Floats  # θ_l after the update
 
 
@@ -31,6 +44,7 @@ class Sweep:
     q_values: Floats
     movement: float  # ‖V⁽ⁱ⁾ − V⁽ⁱ⁻¹⁾‖∞
     gap: float  # the largest duality gap of this sweep's minima, per unit of objective
+    accuracy: Accuracy | None = None  # None stands for the paper's
 
 
 @dataclass(frozen=True, eq=False, slots=True, kw_only=True)
@@ -40,6 +54,7 @@ class Plan:
     t: int
     radius: float
     q_values: Floats
+    accuracy: Accuracy | None = None  # None stands for the paper's
 
 
 Event = Step | Sweep | Plan

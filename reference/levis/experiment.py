@@ -2,27 +2,79 @@
 
 from dataclasses import dataclass, replace
 
-from levis.algorithms import require_algorithm
+import numpy as np
+
+from levis.agent import LevisPlusPlus
+from levis.algorithms import DEFAULT_ALGORITHM, AgentClass, Algorithm, class_of, is_variant, name_of
+from levis.baselines.fixed import FixedPolicy
+from levis.confidence.minimize import Minimizer
+from levis.events import Listener, ignore
+from levis.hooks import check_hooks
 from levis.model import Instance
 from levis.parameters import Parameters
+from levis.schedules import Radius, Schedule, scale_of, schedule_name, start_schedule
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False, repr=False)
 class Experiment:
-    """An algorithm with its parameters, on an instance."""
+    """An algorithm with its parameters and its radius, on an instance. `tight=True` is `radius="tight"`."""
 
     instance: Instance
     parameters: Parameters
-    algorithm: str = "levis++"
-    tight: bool = False  # the radius is not the algorithm's own, but the least that contains θ*
+    algorithm: Algorithm  # a built-in one by its name, a variant as its class
+    radius: Schedule | None  # None for the algorithm's own, at the scale of the parameters
 
-    def __post_init__(self) -> None:
-        require_algorithm(self.algorithm)
-        if self.tight:  # the tight radius has no scale, and a trace could not record one
-            object.__setattr__(self, "parameters", replace(self.parameters, radius_scale=1.0))
+    def __init__(
+        self,
+        instance: Instance,
+        parameters: Parameters,
+        algorithm: Algorithm = DEFAULT_ALGORITHM,
+        tight: bool | None = None,
+        *,
+        radius: Radius | None = None,
+    ) -> None:
+        if tight or (tight is not None and radius == "tight"):
+            radius = "tight" if tight else None
+        scale = parameters.radius_scale if radius is None else scale_of(radius)
+        vars(self).update(
+            instance=instance,
+            parameters=replace(parameters, radius_scale=1.0 if scale is None else scale),
+            algorithm=algorithm if is_variant(algorithm) else name_of(algorithm),
+            radius=radius if scale is None else None,
+        )
+
+    def __repr__(self) -> str:
+        return f"<Experiment: {name_of(self.algorithm)} at radius {self.radius_label} on {self.instance!r}>"
+
+    @property
+    def agent_class(self) -> AgentClass:
+        return class_of(self.algorithm)
 
     @property
     def radius_label(self) -> str | float:
-        """`paper`, `tight`, or the scale."""
-        scale = self.parameters.radius_scale
-        return "tight" if self.tight else "paper" if scale == 1 else scale
+        """`paper`, the scale, or the name of the schedule."""
+        if self.radius is not None:
+            return schedule_name(self.radius)
+        return "paper" if self.parameters.radius_scale == 1 else self.parameters.radius_scale
+
+    @property
+    def tight(self) -> bool:
+        """Whether the radius contains θ* by construction."""
+        return self.radius_label == "tight"
+
+    def make_agent(
+        self, generator: np.random.Generator, listener: Listener = ignore, minimizer: Minimizer | None = None
+    ) -> LevisPlusPlus | FixedPolicy:
+        """A new agent. A learner is shown only the task."""
+        agent_class, instance, parameters = self.agent_class, self.instance, self.parameters
+        if issubclass(agent_class, FixedPolicy):
+            return agent_class(instance, generator, listener)
+        schedule = (
+            None if self.radius is None else start_schedule(self.radius, instance, parameters, agent_class)
+        )
+        agent = agent_class(
+            instance.task, parameters, generator, radius=schedule, minimizer=minimizer, listener=listener
+        )
+        if is_variant(agent_class):
+            check_hooks(agent)
+        return agent

@@ -1,8 +1,8 @@
 """Algorithm 3, High-order Moment Estimation (HOME).
 
 Level l regresses U^(2^l), where U = V/B. The paper's B^(2^l) overflows at l = 10, so it is divided out
-everywhere: `weights` is the paper's σ̄² over B^(2^(l+1)). While θ* is in every level's ellipsoid, the
-true variance at level l is within `errors[l]` of `variances[l]` (Lemma 6.1).
+everywhere: `squared_weights` is the paper's σ̄² over B^(2^(l+1)). While θ* is in every level's ellipsoid, the
+true variance at level l is within `errors[l]` of `estimated_variances[l]` (Lemma 6.1).
 """
 
 from dataclasses import dataclass
@@ -17,9 +17,9 @@ from levis.regression import Regression, uncertainties
 class Moments:
     """HOME's output for one step."""
 
-    variances: Floats  # v̄_l, for l ≤ L − 2
+    estimated_variances: Floats  # v̄_l, for l ≤ L − 2
     errors: Floats  # E_l, for l ≤ L − 2
-    weights: Floats  # w²_l, for every level
+    squared_weights: Floats  # w²_l, for every level
 
 
 def value_powers(values: Floats, value_bound: float, levels: int) -> Floats:
@@ -36,12 +36,12 @@ def estimated_variances(features: Floats, current: Regression) -> Floats:
 
 def home(t: int, features: Floats, current: Regression, planned: Regression, radius: float) -> Moments:
     """The weights for step t, from the regressions before it (Σ) and at the last plan (Σ̂)."""
-    variances = estimated_variances(features, current)  # line 2
+    estimated = estimated_variances(features, current)  # line 2
     widths = radius * uncertainties(planned, features)
     errors = np.minimum(1.0, 2 * widths[:-1]) + np.minimum(1.0, widths[1:])  # line 3
-    upper_variances = np.concatenate((variances + errors, [1.0]))  # line 4, and line 7 for the top level
+    upper_variances = np.concatenate((estimated + errors, [1.0]))  # line 4, and line 7 for the top level
     alpha_squared = 1 / t
     gamma_squared = features.shape[1] ** -0.5
     floors = np.maximum(alpha_squared, gamma_squared * uncertainties(current, features))
-    weights = np.maximum(upper_variances, floors)  # lines 5 and 7
-    return Moments(variances, frozen(errors), frozen(weights))
+    squared_weights = np.maximum(upper_variances, floors)  # lines 5 and 7
+    return Moments(estimated, frozen(errors), frozen(squared_weights))

@@ -39,10 +39,10 @@ def start(levels: int, dimension: int, regularization: float) -> Regression:
     return fit(np.tile(regularization * np.eye(dimension), (levels, 1, 1)), np.zeros((levels, dimension)))
 
 
-def update(regression: Regression, features: Floats, targets: Floats, weights: Floats) -> Regression:
+def update(regression: Regression, features: Floats, targets: Floats, squared_weights: Floats) -> Regression:
     """Lines 7 to 9, for features x_l, targets y_l and squared weights w²_l."""
-    grams = regression.grams + features[:, :, None] * features[:, None, :] / weights[:, None, None]
-    responses = regression.responses + features * (targets / weights)[:, None]
+    grams = regression.grams + features[:, :, None] * features[:, None, :] / squared_weights[:, None, None]
+    responses = regression.responses + features * (targets / squared_weights)[:, None]
     return fit(grams, responses)
 
 

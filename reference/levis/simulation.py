@@ -1,35 +1,28 @@
-"""Lines 2 to 5 of Algorithm 1: the loop over episodes and steps, for any agent and any environment."""
+"""Plays episodes on an instance, and keeps the account of their cost and regret."""
 
+from bisect import bisect_right
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Protocol
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from levis import limits
+from levis.episodes import Agent, Environment, transitions
 from levis.model import Instance
 from levis.optimal import solve
 from levis.validation import require_integer
 
-
-class Agent(Protocol):
-    """Anything that chooses actions and is told what happened."""
-
-    def act(self, state: int) -> int: ...
-
-    def observe(self, state: int, action: int, next_state: int) -> None: ...
-
-
-class Environment(Protocol):
-    """Anything that starts episodes and answers actions, in the instance's numbering of states."""
-
-    def reset(self) -> int: ...
-
-    def step(self, action: int) -> int: ...
-
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 Proceed = Callable[[int, int], bool]
 """Called between steps with the episodes and steps done so far. The run stops if it returns False."""
+
+
+class PlanAbandonedError(Exception):
+    """Raised by a listener in the middle of a plan. The run ends before the step that triggered the plan."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,22 +36,37 @@ class Outcome:
     regret: float  # (3.1): the cost, less V* of the first state of each episode begun
     finished: bool
 
+    @property
+    def frame(self) -> "DataFrame":
+        """The run with a row for each step. It is no field, so that an outcome stays plain data."""
+        if "frame" not in vars(self):
+            raise AttributeError("this run was not kept: pass frame=True to `run` or `audit`")
+        return vars(self)["frame"]  # type: ignore[no-any-return]
+
+    def with_frame(self, frame: "DataFrame") -> Self:
+        kept = replace(self)
+        vars(kept)["frame"] = frame
+        return kept
+
 
 class ModelEnvironment:
     """Samples the instance's transitions, with one uniform number a step."""
 
     def __init__(self, instance: Instance, generator: np.random.Generator) -> None:
-        cumulative = instance.transitions.cumsum(axis=2)
-        self.cumulative = cumulative / cumulative[:, :, -1:]  # ends at exactly 1
-        self.generator, self.initial_state = generator, instance.initial_state
-        self.state = instance.initial_state
+        self.instance, self.generator, self.state = instance, generator, instance.initial_state
+        self._rows: dict[tuple[int, int], tuple[list[int], list[float]]] = {}
 
     def reset(self) -> int:
-        self.state = self.initial_state
+        self.state = self.instance.initial_state
         return self.state
 
     def step(self, action: int) -> int:
-        self.state = int(self.cumulative[self.state, action].searchsorted(self.generator.random(), "right"))
+        if (self.state, action) not in self._rows:
+            listed, chances = self.instance.outcomes(self.state, action)
+            sums = chances.cumsum()
+            self._rows[self.state, action] = listed.tolist(), (sums / sums[-1]).tolist()  # ends at exactly 1
+        successors, cumulative = self._rows[self.state, action]
+        self.state = successors[bisect_right(cumulative, self.generator.random())]
         return self.state
 
 
@@ -90,18 +98,15 @@ def simulate(
     """Let `agent` play `episodes` episodes, or as much of them as `max_steps` and `proceed` allow."""
     cap, optimal_values = step_cap(episodes, max_steps), solve(instance).values
     completed, steps, cost, optimal_cost = 0, 0, 0.0, 0.0
-    state = instance.goal_state
-    while completed < episodes and steps < cap and (proceed is None or proceed(completed, steps)):
-        if state == instance.goal_state:
-            state = environment.reset()  # line 3
-            optimal_cost += float(optimal_values[state])
-        action = agent.act(state)  # line 5
-        next_state = environment.step(action)
-        agent.observe(state, action, next_state)
-        cost += float(instance.costs[state, action])
-        steps += 1
-        completed += next_state == instance.goal_state
-        state = next_state
+    path, starting = transitions(agent, environment, instance.goal_state), True
+    with suppress(PlanAbandonedError):
+        while completed < episodes and steps < cap and (proceed is None or proceed(completed, steps)):
+            state, action, next_state = next(path)
+            cost += float(instance.costs[state, action])
+            optimal_cost += float(optimal_values[state]) if starting else 0.0
+            starting = next_state == instance.goal_state
+            steps += 1
+            completed += starting
     return Outcome(
         episodes=completed,
         steps=steps,

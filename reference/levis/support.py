@@ -27,9 +27,14 @@ class Support:
     successors: Integers  # s′, for each entry
 
     @cached_property
+    def lengths(self) -> Integers:
+        """The number of entries of each pair."""
+        return np.diff(self.starts)
+
+    @cached_property
     def pairs(self) -> Integers:
         """The pair of each entry."""
-        return np.repeat(np.arange(self.states * self.actions), np.diff(self.starts))
+        return np.repeat(np.arange(self.states * self.actions), self.lengths)
 
     @cached_property
     def origins(self) -> Integers:

@@ -7,10 +7,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from levis.algorithms import is_variant, name_of
 from levis.arrays import Floats, frozen
 from levis.confidence.polytope import Polytope, polytope_of
 from levis.confidence.region import Ellipsoid
-from levis.errors import UncertifiedError
+from levis.errors import InputError, UncertifiedError
 from levis.events import Listener, Plan, ignore
 from levis.experiment import Experiment
 from levis.model import Instance
@@ -83,6 +84,8 @@ class Engine:
         slack: float = ROUNDOFF,
         floor: float = 0.0,
     ) -> None:
+        if is_variant(experiment.algorithm) or experiment.radius not in (None, "tight"):
+            raise InputError("a variant, or a radius schedule of your own, needs the reference engine")
         instance, parameters, tight = experiment.instance, experiment.parameters, experiment.tight
         solution = solve(instance, parameters.perturbation)
         require_value_bound(parameters.value_bound, solution.max_value)
@@ -92,7 +95,9 @@ class Engine:
         self.model = make_model(instance.task.perturbed(parameters.perturbation))
         self.world = start_world(instance, episodes, checkpoints)
         theta = instance.theta if tight or monitored else np.empty(0)
-        self.learner = start_learner(self.model, parameters, experiment.algorithm, theta, tight=tight)
+        self.learner = start_learner(
+            self.model, parameters, name_of(experiment.algorithm), theta, tight=tight
+        )
         self.monitors = start_monitors(
             self.model,
             self.learner,
@@ -183,7 +188,7 @@ class Engine:
         parameters = (
             replace(experiment.parameters, radius_scale=1.0) if experiment.tight else experiment.parameters
         )
-        schedule = radii(experiment.algorithm, times, len(experiment.instance.theta), parameters)
+        schedule = radii(name_of(experiment.algorithm), times, len(experiment.instance.theta), parameters)
         return Block(start, environment, agent, schedule)
 
     def _plan(self, planner: Planner) -> Plan:

@@ -92,7 +92,7 @@ def test_rho_levis_audits_cleanly_with_a_dozen_levels():
     result = audit("mixture:free=0.3", 300)
     assert result.parameters.levels >= 12
     assert not result.violations
-    assert result.claim("perturbed-regret-bound").verdict == "holds"
+    assert result.claim("perturbed-regret-bound").verdict == "vacuous"
 
 
 def test_two_state_runs_at_d_8():

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from levis.algorithms import ALGORITHMS, LEARNERS
+from levis.algorithms import ALGORITHMS, learner_of
 from levis_checks.conformance import check, strategies
 from tests.levis_fast.support import PARTS, assert_monitors_agree_with_an_auditor, assert_trace_conforms
 
@@ -18,13 +18,13 @@ def test_its_traces_conform(tmp_path_factory, experiment, steps, seed):
     assert_trace_conforms(tmp_path_factory.getbasetemp() / "fast.jsonl", experiment, steps, seed)
 
 
-@given(experiment=EXPERIMENTS, algorithm=st.sampled_from(ALGORITHMS[1:]), steps=STEPS, seed=SEEDS)
+@given(experiment=EXPERIMENTS, algorithm=st.sampled_from(list(ALGORITHMS)[1:]), steps=STEPS, seed=SEEDS)
 def test_the_traces_of_its_baselines_conform(tmp_path_factory, experiment, algorithm, steps, seed):
     path = tmp_path_factory.getbasetemp() / "fast-baseline.jsonl"
     assert_trace_conforms(path, replace(experiment, algorithm=algorithm), steps, seed)
 
 
-@given(EXPERIMENTS, st.sampled_from(list(LEARNERS)), STEPS, SEEDS)
+@given(EXPERIMENTS, st.sampled_from(list(filter(learner_of, ALGORITHMS))), STEPS, SEEDS)
 def test_its_monitors_agree_with_an_auditor_on_the_same_path(experiment, algorithm, steps, seed):
     assert_monitors_agree_with_an_auditor(replace(experiment, algorithm=algorithm), steps, seed)
 

@@ -1,16 +1,18 @@
 """Whole runs of an agent that reports what it computes."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any, Protocol
 
 import msgspec
 import numpy as np
 
 from levis.agent import LevisPlusPlus
+from levis.episodes import transitions
 from levis.events import Event
 from levis.experiment import Experiment
 from levis.formats.trace import header_to_json, records_of
-from levis.model import Task
+from levis.model import Instance, Task
 from levis.parameters import Parameters
 from levis.simulation import ModelEnvironment, generators
 
@@ -57,23 +59,46 @@ def lines_of(t: int, transition: Sequence[int], report: Mapping[str, Any]) -> It
         yield {"event": "plan", "t": t} | plan
 
 
+class Reporter:
+    """Plays a `ReportingAgent` in the loop over episodes, and keeps its last report."""
+
+    def __init__(self, agent: ReportingAgent, actions: int) -> None:
+        self.agent, self.actions = agent, actions
+        self.report: Mapping[str, Any] = {}
+
+    def act(self, state: int) -> int:
+        action = int(self.agent.act(state))
+        if not 0 <= action < self.actions:
+            raise _NoSuchActionError(state, action, state)
+        return action
+
+    def observe(self, state: int, action: int, next_state: int) -> None:
+        self.report = self.agent.observe(state, action, next_state)
+
+
+class _NoSuchActionError(Exception):
+    """Its arguments are the transition to write down."""
+
+
+def reported_steps(
+    agent: ReportingAgent, instance: Instance, steps: int, seed: int
+) -> Iterator[tuple[tuple[int, int, int], Mapping[str, Any]]]:
+    """Each transition that `agent` makes, with its report."""
+    reporter = Reporter(agent, instance.costs.shape[1])
+    path = transitions(reporter, ModelEnvironment(instance, generators(seed)[0]), instance.goal_state)
+    return ((transition, reporter.report) for transition in islice(path, steps))
+
+
 def play_trace(
     make_agent: MakeAgent, experiment: Experiment, steps: int, seed: int
 ) -> Iterator[dict[str, Any]]:
     """The lines of the trace that an agent makes in `steps` steps."""
-    instance = experiment.instance
-    agent, environment = (
-        make_agent(instance.task, experiment.parameters),
-        ModelEnvironment(instance, generators(seed)[0]),
-    )
+    agent, t = make_agent(experiment.instance.task, experiment.parameters), 0
     yield header_to_json(experiment)
-    state = environment.reset()
-    for t in range(1, steps + 1):
-        action = int(agent.act(state))
-        if not 0 <= action < instance.costs.shape[1]:  # the replay names it, and nothing can follow
-            yield from lines_of(t, (state, action, state), {})
-            return
-        next_state = environment.step(action)
-        yield from lines_of(t, (state, action, next_state), agent.observe(state, action, next_state))
-        state = environment.reset() if next_state == instance.goal_state else next_state
-    yield {"event": "end", "steps": steps}
+    try:
+        for t, (transition, report) in enumerate(reported_steps(agent, experiment.instance, steps, seed), 1):
+            yield from lines_of(t, transition, report)
+    except _NoSuchActionError as error:  # the replay names it, and nothing can follow
+        yield from lines_of(t + 1, error.args, {})
+    else:
+        yield {"event": "end", "steps": steps}

@@ -12,6 +12,7 @@ from levis.confidence.polytope import make_polytope
 from levis.confidence.region import Ellipsoid, intersect
 from levis.confidence.reuse import FaceReuse
 from levis.devi import devi
+from levis.events import paper_accuracy
 from levis.home import home
 from levis.model import Task
 from levis.parameters import Parameters
@@ -45,7 +46,9 @@ def home_part(
     *, t: int, features: Floats, estimates: Floats, grams: Floats, planned_grams: Floats, radius: float
 ) -> Floats:
     current = regression.fit(grams, (grams @ estimates[:, :, None])[:, :, 0])
-    return home(t, features, current, regression.fit(planned_grams, np.zeros_like(estimates)), radius).weights
+    return home(
+        t, features, current, regression.fit(planned_grams, np.zeros_like(estimates)), radius
+    ).squared_weights
 
 
 def regression_part(*, regularization: float, features: Floats, targets: Floats, weights: Floats) -> Floats:
@@ -93,7 +96,12 @@ def _could_be_devi(given: Inputs, found: Floats, tolerances: Tolerances) -> bool
     task = Task(given["features"], given["costs"], given["goal_state"])
     ellipsoid = Ellipsoid(given["center"], given["gram"], given["radius"])
     planning = Planning(
-        given["t"], task, make_polytope(task.features, task.goal_state), ellipsoid, FaceReuse()
+        given["t"],
+        task,
+        make_polytope(task.features, task.goal_state),
+        ellipsoid,
+        FaceReuse(),
+        paper_accuracy(given["t"]),
     )
     try:
         require_devi(planning, found, _devi_allowance(given, found, tolerances), tolerances.numbers)

@@ -6,6 +6,7 @@ The package ships them as data, so that an id means the same numbers whatever li
 
 import gzip
 import os
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -17,12 +18,10 @@ import numpy as np
 from levis.formats.problems import problem_from_json
 from levis.formats.text import located
 from levis.formats.trace import header_to_json
-from levis.simulation import ModelEnvironment, generators
 from levis.tolerances import ACTION_TIE
-from levis_checks.conformance.agents import ReferenceAgent
+from levis_checks.conformance.agents import ReferenceAgent, reported_steps
 from levis_checks.conformance.catalogue import PART_VECTORS, RUN_VECTORS, Scenario
 from levis_checks.conformance.parts import PARTS, Inputs, as_arguments
-from levis_checks.faults.catalogue import FAULTS
 from levis_checks.oracle.bracket import exact_minima
 from levis_checks.tolerances import Tolerances
 
@@ -66,9 +65,12 @@ def write_vectors(folder: str | os.PathLike[str]) -> list[Path]:
     return [Path(folder, name) for name in contents]
 
 
-def compute_vectors() -> list[VectorFile]:
+def compute_vectors(catches: Callable[[str], dict[str, str]]) -> list[VectorFile]:
+    """`catches` gives, for a vector's id, the mistakes that it is there to catch."""
     vectors = [_part_vector(id, make()) for id, make in PART_VECTORS.items()]
     vectors += [_run_vector(id, scenario) for id, scenario in RUN_VECTORS.items()]
+    for vector in vectors:
+        vector.catches = catches(vector.id)
     groups = {
         part: [vector for vector in vectors if vector.id.startswith(f"{part}-")] for part in (*PARTS, "run")
     }
@@ -79,39 +81,29 @@ def compute_vectors() -> list[VectorFile]:
     ]
 
 
-def _catches(id: str) -> dict[str, str]:
-    return {fault.id: fault.mistake for fault in FAULTS if id in fault.vectors}
-
-
 def _part_vector(id: str, inputs: Inputs) -> Vector:
     name, arguments = id.partition("-")[0], as_arguments(inputs)
     answer = (
         exact_minima(problem_from_json(inputs)) if name == "minimum" else PARTS[name].reference(**arguments)
     )
     tolerance = np.asarray(PARTS[name].allowance(arguments, np.asarray(answer), Tolerances())).tolist()
-    return Vector(
-        id=id, catches=_catches(id), inputs=inputs, expected=np.asarray(answer).tolist(), tolerance=tolerance
-    )
+    return Vector(id=id, catches={}, inputs=inputs, expected=np.asarray(answer).tolist(), tolerance=tolerance)
 
 
 def _run_vector(id: str, scenario: Scenario) -> Vector:
     experiment = scenario.request().experiment
-    instance = experiment.instance
-    agent, environment = (
-        ReferenceAgent(instance.task, experiment.parameters),
-        ModelEnvironment(instance, generators(0)[0]),
-    )
-    transitions, expected, state = [], [], environment.reset()
-    for _ in range(scenario.steps):
-        q_values, action = agent.learner.q_values[state], agent.act(state)
-        transitions.append([state, action, next_state := environment.step(action)])
-        greedy = np.flatnonzero(q_values <= q_values.min() + ACTION_TIE).tolist()
-        expected.append({"greedy": greedy, **agent.observe(*transitions[-1])})
-        state = environment.reset() if next_state == instance.goal_state else next_state
+    agent = ReferenceAgent(experiment.instance.task, experiment.parameters)
+    transitions, expected, q_values = [], [], agent.learner.q_values
+    for transition, report in reported_steps(agent, experiment.instance, scenario.steps, seed=0):
+        row, q_values = q_values[transition[0]], agent.learner.q_values
+        transitions.append(list(transition))
+        expected.append({"greedy": np.flatnonzero(row <= row.min() + ACTION_TIE).tolist(), **report})
     inputs = {"about": scenario.about, "header": header_to_json(experiment), "transitions": transitions}
     tolerance = Tolerances().q * experiment.parameters.value_bound
-    return Vector(id=id, catches=_catches(id), inputs=inputs, expected=expected, tolerance=tolerance)
+    return Vector(id=id, catches={}, inputs=inputs, expected=expected, tolerance=tolerance)
 
 
-def store_vectors() -> None:
-    Path(__file__).with_name(DATA).write_bytes(gzip.compress(msgspec.json.encode(compute_vectors()), mtime=0))
+def store_vectors(catches: Callable[[str], dict[str, str]]) -> None:
+    Path(__file__).with_name(DATA).write_bytes(
+        gzip.compress(msgspec.json.encode(compute_vectors(catches)), mtime=0)
+    )

@@ -1,15 +1,14 @@
-"""Plays a request on either engine, plainly or with the claims watching."""
+"""Plays a request on either engine, plainly or with the claims judged."""
 
-from levis.algorithms import run
 from levis.errors import require_extra
-from levis.events import Listener, ignore
+from levis.events import Event, Listener, ignore
+from levis.running import run
 from levis.simulation import Outcome, Proceed
-from levis_checks.engines.watched import Watched
-from levis_checks.judging.auditor import Auditor
+from levis_checks.auditor import Auditor
+from levis_checks.engines.judged import JudgedRun
 from levis_checks.request import Request
-from levis_checks.tight import schedule_for
 
-__all__ = ["Watched", "play", "watch"]
+__all__ = ["JudgedRun", "play", "play_judged"]
 
 
 def play(request: Request, listener: Listener = ignore, proceed: Proceed | None = None) -> Outcome:
@@ -26,23 +25,37 @@ def play(request: Request, listener: Listener = ignore, proceed: Proceed | None 
         seed=request.seed,
         algorithm=experiment.algorithm,
         parameters=experiment.parameters,
-        radius=schedule_for(experiment),
+        radius=experiment.radius,
+        minimizer=request.minimizer,
         max_steps=request.max_steps,
         listener=listener,
         proceed=proceed,
     )
 
 
-def watch(request: Request, proceed: Proceed | None = None, *, raise_on_violation: bool = False) -> Watched:
+def play_judged(
+    request: Request,
+    listener: Listener = ignore,
+    proceed: Proceed | None = None,
+    *,
+    raise_on_violation: bool = False,
+    keep_run: bool = False,
+) -> JudgedRun:
     """Make the run and check the claims on it."""
-    if request.engine == "fast":
-        require_extra("fast", "numba")
-        from levis_checks.engines.fast import watch_fast
+    auditor = Auditor(
+        request.experiment, claims=request.claims, raise_on_violation=raise_on_violation, keep_run=keep_run
+    )
 
-        return watch_fast(request, proceed, raise_on_violation=raise_on_violation)
-    auditor = Auditor(request.experiment, raise_on_violation=raise_on_violation)
-    outcome = play(request, auditor, proceed)
-    claims = auditor.results()
-    return Watched(
-        outcome=outcome, claims=claims, worst_gap=auditor.worst_gap, regret_curve=auditor.regret_curve
+    def both(event: Event) -> None:
+        listener(event)
+        auditor(event)
+
+    outcome = play(request, auditor if listener is ignore else both, proceed)
+    return JudgedRun(
+        outcome=outcome,
+        claims=auditor.results(),
+        worst_gap=auditor.worst_gap,
+        regret_curve=auditor.regret_curve,
+        not_applicable=auditor.not_applicable,
+        run=auditor.run() if keep_run else None,
     )

@@ -51,7 +51,7 @@ def interval_count() -> Evidence:
         ],
         repaired=[
             relate("|𝓜₀| ≤ K + J", intervals, "≤", episodes + plans),
-            relate(f"S₀ ≤ A₁ + J + 2C/B, in `{SHORT_RUN.command()}`", other.variances[0], "≤", allowed),
+            relate(f"S₀ ≤ A₁ + J + 2C/B, in `{SHORT_RUN.command()}`", other.true_variances[0], "≤", allowed),
         ],
     )
 

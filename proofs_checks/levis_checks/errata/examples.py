@@ -6,6 +6,7 @@ from typing import Any
 
 from levis.events import Event, Plan, Step
 from levis.model import Instance
+from levis.recording import block_of
 from levis_checks.engines import play
 from levis_checks.judging.facts import Steps, Totals
 from levis_checks.judging.ledger import Ledger
@@ -35,11 +36,11 @@ def record(request: Request) -> Record:
         if isinstance(event, Step):
             waiting.append(event)
         elif isinstance(event, Plan):
-            blocks.append(ledger.steps(waiting))
+            blocks.append(ledger.steps(block_of(waiting)))
             ledger.plan(event)
             waiting = []
     if waiting:
-        blocks.append(ledger.steps(waiting))
+        blocks.append(ledger.steps(block_of(waiting)))
     return Record(blocks, [event.t for event in events if isinstance(event, Plan)], ledger.totals)
 
 

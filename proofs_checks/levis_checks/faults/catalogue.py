@@ -81,8 +81,8 @@ FAULTS = (
         "clipped-variance",
         "a negative variance estimate is raised to 0",
         home,
-        "(variances + errors,",
-        "(variances.clip(0.0) + errors,",
+        "(estimated + errors,",
+        "(estimated.clip(0.0) + errors,",
         ("home-errors-at-their-cap",),
     ),
     Fault(
@@ -174,15 +174,15 @@ FAULTS = (
         "unsquared-weights",
         "Σ is updated with 1/w and not 1/w²",
         regression.update,
-        "/ weights[:, None, None]",
-        "/ weights[:, None, None] ** 0.5",
+        "/ squared_weights[:, None, None]",
+        "/ squared_weights[:, None, None] ** 0.5",
         ("regression-weighted",),
     ),
     Fault(
         "unweighted-responses",
         "b is updated without its weight",
         regression.update,
-        "(targets / weights)",
+        "(targets / squared_weights)",
         "targets",
         ("regression-weighted",),
     ),
@@ -215,14 +215,14 @@ FAULTS = (
         "trigger-from-level-zero",
         "only level 0's determinant can trigger a plan",
         LevisPlusPlus.determinant_growth,
-        "[self.watched]",
+        "[self.covered_levels]",
         "[:1]",
         ("run-two-state",),
     ),
     Fault(
         "trigger-at-e",
         "the log-determinant is compared with 1 and not log 2",
-        LevisPlusPlus.observe,
+        LevisPlusPlus.should_plan,
         "math.log(2)",
         "1.0",
         ("run-two-state",),
@@ -247,8 +247,8 @@ FAULTS = (
         "plan-after-each-episode",
         "the end of an episode triggers a plan",
         LevisPlusPlus.observe,
-        "or self.time_has_doubled()",
-        "or self.time_has_doubled() or next_state == self.task.goal_state",
+        "self.should_plan()",
+        "self.should_plan() or next_state == self.task.goal_state",
         ("run-mixture",),
     ),
     # The inner minimization
@@ -313,7 +313,7 @@ FAULTS = (
         "no-damping",
         "DEVI leaves out the factor 1 − q",
         backup,
-        "1 - 1 / t",
+        "1 - accuracy.damping",
         "1.0",
         ("devi-first-step", "devi-many-sweeps"),
     ),
@@ -321,8 +321,8 @@ FAULTS = (
         "damped-costs",
         "the factor 1 − q also multiplies the cost",
         backup,
-        "task.costs + damping",
-        "damping * task.costs + damping",
+        "task.costs + ",
+        "(1 - accuracy.damping) * task.costs + ",
         ("devi-first-step",),
     ),
     Fault(
@@ -333,7 +333,7 @@ FAULTS = (
         "-minimize(region, -objectives).values.reshape",
         ("devi-many-sweeps",),
     ),
-    Fault("loose-stop", "DEVI stops at 2ε", devi, "< 1 / t", "< 2 / t", ("devi-many-sweeps",)),
+    Fault("loose-stop", "DEVI stops at 2ε", devi, "< accuracy", "< 2 * accuracy", ("devi-many-sweeps",)),
     Fault(
         "start-from-one",
         "DEVI starts from V = 1 off the goal",
@@ -367,3 +367,8 @@ FAULTS = (
         ("run-zero-costs",),
     ),
 )
+
+
+def caught_by(vector: str) -> dict[str, str]:
+    """The id and the description of each mistake that a conformance vector is there to catch."""
+    return {fault.id: fault.mistake for fault in FAULTS if vector in fault.vectors}

@@ -8,6 +8,7 @@ import msgspec
 from levis.errors import UncertifiedError
 from levis.events import Event
 from levis.formats.trace import header_to_json, records_of
+from levis_checks.auditor import Auditor
 from levis_checks.conformance.agents import ReferenceAgent
 from levis_checks.conformance.catalogue import RUN_VECTORS
 from levis_checks.conformance.checking import wrong_on_vector
@@ -15,7 +16,6 @@ from levis_checks.conformance.parts import PARTS
 from levis_checks.conformance.vectors import vector_files
 from levis_checks.engines import play
 from levis_checks.faults.planting import Fault, planted
-from levis_checks.judging.auditor import Auditor
 from levis_checks.oracle.verification import verify_lines
 from levis_checks.request import Request
 from levis_checks.tolerances import Tolerances

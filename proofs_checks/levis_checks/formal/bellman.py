@@ -22,7 +22,7 @@ def damping_bias(
     error = expected - (1 - damping) * earlier
     return Implication(
         given=[*within(0, max_value, expected, hoped), *_devi_has_stopped(hoped, earlier, damping)],
-        then=[abs(error) <= abs(hoped - expected) + bound(max_value, 0, damping, using)],
+        then=[abs(error) <= abs(hoped - expected) + bound(max_value, 0, damping, damping, using)],
     )
 
 
@@ -41,7 +41,7 @@ def ellipsoid_width(
 
     `uncertainty` and `planned` are Bu and Bû.
     """
-    sharp = bound(max_value, radius * uncertainty, 0, using)
+    sharp = bound(max_value, radius * uncertainty, 0, 0, using)
     return Implication(
         given=[
             *within(0, max_value, expected, hoped),
@@ -63,9 +63,9 @@ def bellman_error(
         given=[
             *within(0, max_value, expected, hoped),
             *_devi_has_stopped(hoped, earlier, damping),
-            abs(hoped - expected) <= bound(max_value, width, 0, using),
+            abs(hoped - expected) <= bound(max_value, width, 0, 0, using),
         ],
-        then=[abs(expected - (1 - damping) * earlier) <= bound(max_value, width, damping, using)],
+        then=[abs(expected - (1 - damping) * earlier) <= bound(max_value, width, damping, damping, using)],
     )
 
 

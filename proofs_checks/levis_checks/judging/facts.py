@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from levis.arrays import Floats
+from levis.events import Accuracy
 from levis_checks.judging.potential import Potential
 from levis_checks.judging.truth import Truth
 
@@ -16,14 +17,16 @@ class Steps:
 
     t: Floats
     plan_time: int  # t_j
+    accuracy: Accuracy  # the ε and q of that plan
+    doubt: float  # the relative roundoff of a norm in Σ⁻¹
 
     # As the learner reported them
     previous_radius: Floats  # β_{t−1}
     home_radius: Floats
     radius: Floats  # β_t
-    variances: Floats  # v̄_l
+    estimated_variances: Floats  # v̄_l
     errors: Floats  # E_l
-    weights: Floats  # w²_l
+    squared_weights: Floats  # w²_l
 
     # From the model. Σ_l is rebuilt from the true features and the reported weights.
     costs: Floats
@@ -41,6 +44,9 @@ class Steps:
     misses: Floats  # ‖θ_l − θ*‖ in Σ_l, after the update
     planned_misses: Floats  # ‖θ_l − θ*‖ in Σ̂_l, before the update
     inverse_weight_sums: Floats  # Σ 1/w²_l so far
+    martingales: Floats  # A_l so far
+    variance_sums: Floats  # S_l so far
+    range_sums: Floats  # the largest |A_l| that any outcomes could have given
 
     @property
     def bellman_errors(self) -> Floats:
@@ -53,6 +59,7 @@ class Sweeps:
     """Consecutive iterates of one call to DEVI."""
 
     t: int
+    damping: float  # q
     numbers: Floats  # i, as [sweep][1]
     q_values: Floats  # [sweep][state][action]
     changes: Floats  # V⁽ⁱ⁾ − V⁽ⁱ⁻¹⁾, as [sweep][state]
@@ -65,7 +72,12 @@ class Planned:
     t: int
     plans: int  # J, with this one
     q_values: Floats
+    accuracy: Accuracy
+    previous_iterate: Floats | None  # the V that its last sweep began with, if sweeps were reported
+    previous_time: int  # of the plan that it replaces
     doublings: Floats  # log₂(det Σ_l/λ^d), for each level
+    new_doublings: Floats  # log₂(det Σ_l/det Σ̂_l)
+    doubt: float  # the relative roundoff of a determinant
 
 
 class Totals:
@@ -87,10 +99,11 @@ class Totals:
         # From t = 2
         self.absolute_bellman_errors = 0.0  # Σ|e_t|
         self.dampings = 0.0  # Σ 1/t_j
+        self.planning_errors = 0.0  # B₂ = Σ(q·B* + ε), which is (B* + 1)·Σ 1/t_j in the paper
+        self.coarseness = 0.0  # the largest t_j·(q·B* + ε), which is B* + 1 in the paper
         self.potential = Potential(truth.levels)  # R_l
-        self.variances = np.zeros(truth.levels)  # S_l
-        self.ranges = np.zeros(truth.levels)  # the largest |A_l| that any outcomes could give
-        self.largest_variances = np.zeros(truth.levels)  # and the largest S_l
+        self.true_variances = np.zeros(truth.levels)  # S_l
+        self.largest_variances = np.zeros(truth.levels)  # the largest S_l that any outcomes could give
         self.martingales = np.zeros(truth.levels)  # A_l
         self.errors = np.zeros(truth.levels - 1)  # ΣE_l
         self.upper_variances = np.zeros(truth.levels - 1)  # Σσ²_l
@@ -109,14 +122,16 @@ class Totals:
             return
         self.absolute_bellman_errors += float(np.abs(steps.bellman_errors).sum())
         self.dampings += len(steps.t) / steps.plan_time
+        planning_error = steps.accuracy.damping * self.truth.max_value + steps.accuracy.tolerance
+        self.planning_errors += len(steps.t) * planning_error
+        self.coarseness = max(self.coarseness, steps.plan_time * planning_error)
         self.potential.add(steps.uncertainties)
-        self.variances += steps.true_variances.sum(axis=0)
-        self.ranges += steps.ranges.sum(axis=0)
+        self.true_variances = steps.variance_sums[-1].copy()
         self.largest_variances += (steps.ranges**2 / 4).sum(axis=0)
-        self.martingales -= steps.noises.sum(axis=0)
+        self.martingales = steps.martingales[-1].copy()
         self.errors += steps.errors.sum(axis=0)
-        self.upper_variances += (steps.variances + steps.errors).sum(axis=0)
-        self.positive_upper_variances += np.maximum(steps.variances + steps.errors, 0.0).sum(axis=0)
+        self.upper_variances += (steps.estimated_variances + steps.errors).sum(axis=0)
+        self.positive_upper_variances += np.maximum(steps.estimated_variances + steps.errors, 0.0).sum(axis=0)
 
     @property
     def regret(self) -> float:
@@ -137,14 +152,18 @@ class Totals:
 
     @property
     def zeta(self) -> float:
-        """ζ = 4·log(2(log(T·log(1/δ)) + 1)/δ)."""
-        delta = self.truth.parameters.failure_probability
-        return 4 * math.log(2 * (math.log(self.t * math.log(1 / delta)) + 1) / delta)
+        return float(zeta(self.truth, self.t))
 
     @property
     def scaled_costs(self) -> Floats:
         """2^(l+1)·C/B, for l ≤ L − 2."""
         return np.asarray(2.0 ** np.arange(1, self.truth.levels) * self.cost / self.truth.value_bound)
+
+
+def zeta(truth: Truth, t: Floats | float) -> Floats:
+    """ζ = 4·log(2(log(T·log(1/δ)) + 1)/δ)."""
+    delta = truth.parameters.failure_probability
+    return np.asarray(4 * np.log(2 * (np.log(t * math.log(1 / delta)) + 1) / delta))
 
 
 def iota(truth: Truth, t: int) -> float:

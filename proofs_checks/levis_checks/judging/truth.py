@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from levis.algorithms import LEARNERS
+from levis.algorithms import learner_of
 from levis.arrays import Floats
 from levis.experiment import Experiment
 from levis.model import Instance
@@ -16,11 +16,11 @@ class Truth:
 
     instance: Instance
     parameters: Parameters
-    algorithm: str
-    tight: bool
-    rising: bool  # plans come from value iteration from 0, so that Q is under its own backup
+    groups: tuple[str, ...]  # of the claims that the algorithm declares
+    tight: bool  # the radius contains θ* by construction
+    value_iteration: bool  # plans rise from V = 0, so that Q is under its own backup
     levels: int
-    watched: slice  # the levels that trigger plans and that the radius covers
+    covered_levels: slice  # those that trigger plans and that the radius covers
     costs: Floats
     solution: Solution
     unperturbed: Solution
@@ -46,18 +46,18 @@ class Truth:
         return float(self.dimension**-0.5)
 
 
-def truth_of(experiment: Experiment, *, rising: bool = True) -> Truth:
+def truth_of(experiment: Experiment, *, value_iteration: bool = True) -> Truth:
     instance, parameters = experiment.instance, experiment.parameters
     task = instance.task.perturbed(parameters.perturbation)
-    learner = LEARNERS.get(experiment.algorithm)
+    learner = learner_of(experiment.algorithm)
     return Truth(
         instance=instance,
         parameters=parameters,
-        algorithm=experiment.algorithm,
+        groups=experiment.agent_class.claims,
         tight=experiment.tight,
-        rising=rising,
+        value_iteration=value_iteration,
         levels=(learner.fixed_levels or parameters.levels) if learner else 0,
-        watched=learner.watched if learner else slice(0),
+        covered_levels=learner.covered_levels if learner else slice(0),
         costs=task.costs,
         solution=solve(instance, parameters.perturbation),
         unperturbed=solve(instance),

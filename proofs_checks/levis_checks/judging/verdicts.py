@@ -1,12 +1,13 @@
 """The verdict on a claim, and the tally that arrives at it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from levis.arrays import Floats
+from levis.arrays import Booleans, Floats
 from levis_checks.judging.claim import Comparison
 from levis_checks.tolerances import TIGHTNESS_FLOOR
 
@@ -38,7 +39,7 @@ class Point(NamedTuple):
     bound: float
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class ClaimResult:
     """What a run showed about one claim."""
 
@@ -48,11 +49,32 @@ class ClaimResult:
     checks: int  # the number of scalar comparisons
     failure: Failure | None  # for a violation, and for G or F when it is the one that failed
     forms: dict[str, float]  # the tightness of each form
-    history: dict[str, list[Point]] = field(repr=False)  # of each form
+    history: dict[str, list[Point]]  # of each form
+    rests_on: list[str] = field(
+        default_factory=list
+    )  # the violated claims that its proof uses, earliest first
+
+    def __repr__(self) -> str:
+        tightness = "" if self.tightness is None else f", tightness {self.tightness:.3g}"
+        return f"<{self.id}: {self.verdict}{f' {self.failure}' if self.failure else tightness}>"
+
+    def unexercised(self) -> "ClaimResult":
+        """This result, if what it judged was not the subject's own. A failure stands all the same."""
+        if self.failure:
+            return self
+        return replace(self, verdict="not-exercised", tightness=None, checks=0, forms={}, history={})
 
     def reproduced_by(self, command: str) -> "ClaimResult":
         """This result, with the command that repeats its failure."""
         return replace(self, failure=replace(self.failure, command=command)) if self.failure else self
+
+
+def first_broken(results: Sequence[ClaimResult]) -> str | None:
+    """The claim that was violated first. Within one step, a premise comes before what rests on it."""
+    violated = [
+        (r.failure.t, len(r.rests_on), r.id) for r in results if r.failure and r.verdict == "violated"
+    ]
+    return min(violated, key=lambda each: each[:2])[2] if violated else None
 
 
 class ViolationError(AssertionError):
@@ -70,43 +92,71 @@ class ViolationError(AssertionError):
 class Tally:
     """The comparisons of one claim so far. Its size grows with log T."""
 
-    def __init__(self, slack: float) -> None:
-        self.slack, self.checks, self.informative = slack, 0, False
+    def __init__(self) -> None:
+        self.checks, self.informative = 0, False
         self.failure: Failure | None = None
         self._points: dict[str, dict[int, Point]] = {}
 
-    def record(self, comparison: Comparison, t: Floats | float, until: float = math.inf) -> None:
+    def record(
+        self, comparison: Comparison, t: Floats | float, slack: float, until: float = math.inf
+    ) -> None:
         """Count the entries whose time `t` is before `until`."""
-        observed, bound, times = np.broadcast_arrays(comparison.observed, comparison.bound, np.atleast_1d(t))
-        counted = times < until
-        self.checks += int(np.count_nonzero(counted))
-        margin = self.slack * (comparison.scale + np.abs(bound))
-        false = counted & ~(observed <= bound + margin)  # NaN is false too
-        if false.any():
-            index = np.unravel_index(false.argmax(), false.shape)
-            if self.failure is None or times[index] < self.failure.t:
-                named = zip(comparison.axes, index[len(index) - len(comparison.axes) :], strict=True)
-                self.failure = Failure(
-                    t=int(times[index]),
-                    form=comparison.form,
-                    where={axis: int(position) for axis, position in named},
-                    observed=float(observed[index]),
-                    bound=float(bound[index]),
-                )
+        sides = comparison.observed, comparison.bound, comparison.ceiling, t
+        shape = np.broadcast(*sides).shape or (1,)
+        margin = (slack + comparison.doubt) * np.abs(comparison.bound) + slack * comparison.scale
+        limit = comparison.bound + margin
+        true = np.less_equal(comparison.observed, limit)  # NaN is not
+        counted = True if until == math.inf else np.broadcast_to(np.less(t, until), shape)
+        checks = math.prod(shape) if counted is True else int(np.count_nonzero(counted))
+        if not checks:
+            return
+        self.checks += checks
+        if not true.all():
+            self._note_failure(comparison, t, np.broadcast_to(counted & ~true, shape))
         if not comparison.scored:
             return
-        self.informative = self.informative or bool((counted & (bound + margin < comparison.ceiling)).any())
-        rated = counted & (bound > TIGHTNESS_FLOOR * comparison.scale) & np.isfinite(observed)
-        if rated.any():
-            ratios = np.divide(observed, bound, out=np.full(bound.shape, -np.inf), where=rated)
-            index = np.unravel_index(ratios.argmax(), ratios.shape)
-            self.note(comparison.form, Point(int(times[index]), float(observed[index]), float(bound[index])))
+        self.informative = self.informative or bool(np.any(counted & np.less(limit, comparison.ceiling)))
+        rated = counted & np.greater(comparison.bound, TIGHTNESS_FLOOR * comparison.scale)
+        rated = rated & np.isfinite(comparison.observed) & np.isfinite(comparison.bound)
+        ratios = np.divide(comparison.observed, comparison.bound, out=np.full(shape, -np.inf), where=rated)
+        index = np.unravel_index(ratios.argmax(), shape)
+        if ratios[index] > -math.inf:
+            observed, bound, step = (
+                _entry(side, index) for side in (comparison.observed, comparison.bound, t)
+            )
+            self.note(comparison.form, Point(int(step), observed, bound))
+
+    def record_run(self, comparison: Comparison, slack: float, until: float) -> None:
+        """`record` for sides of one shape that span a whole run. Stretch by stretch, to leave a history."""
+        observed, bound, t = (
+            np.asarray(comparison.observed),
+            np.asarray(comparison.bound),
+            np.asarray(comparison.t),
+        )
+        stretches = np.floor(POINTS_PER_DOUBLING * np.log2(t.ravel()))
+        edges = [*np.unique(stretches, return_index=True)[1], len(t)]
+        for rows in map(slice, edges, edges[1:]):
+            self.record(
+                replace(comparison, observed=observed[rows], bound=bound[rows]), t[rows], slack, until
+            )
+
+    def _note_failure(self, comparison: Comparison, t: Floats | float, false: Booleans) -> None:
+        index = np.unravel_index(false.argmax(), false.shape)
+        if false[index] and (self.failure is None or _entry(t, index) < self.failure.t):
+            named = zip(comparison.axes, index[len(index) - len(comparison.axes) :], strict=True)
+            self.failure = Failure(
+                t=int(_entry(t, index)),
+                form=comparison.form,
+                where={axis: int(position) for axis, position in named},
+                observed=_entry(comparison.observed, index),
+                bound=_entry(comparison.bound, index),
+            )
 
     def note(self, form: str, point: Point) -> None:
         """Keep `point` if it is the tightest near its time."""
         points = self._points.setdefault(form, {})
-        era = int(POINTS_PER_DOUBLING * math.log2(point.t))
-        points[era] = max(point, points.get(era, point), key=_ratio)
+        stretch = int(POINTS_PER_DOUBLING * math.log2(point.t))
+        points[stretch] = max(point, points.get(stretch, point), key=_ratio)
 
     def result(self, claim: str, *, by_chance: bool, premise_failed: bool) -> ClaimResult:
         verdict: Verdict
@@ -127,6 +177,14 @@ class Tally:
             forms=forms,
             history=history,
         )
+
+
+def _entry(side: Floats | float, index: tuple[np.intp, ...]) -> float:
+    """The entry that `side` has at `index` once it is broadcast."""
+    if not isinstance(side, np.ndarray):
+        return float(side)
+    own = index[len(index) - side.ndim :]
+    return float(side[tuple(i if length > 1 else 0 for i, length in zip(own, side.shape, strict=True))])
 
 
 def _ratio(point: Point) -> float:

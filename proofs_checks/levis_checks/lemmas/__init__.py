@@ -30,5 +30,12 @@ MODULES = (
     "recursion",
     "regret_bound",
     "perturbed_regret_bound",
+    # What the lemmas ask of the algorithm itself. Only a variant or a bug can break these.
+    "frozen_uncertainty",
+    "plan_lifetime",
+    "plan_trigger",
+    "devi_stop",
+    "error_widths",
+    "weight_range",
 )
 CLAIMS: tuple[Claim, ...] = tuple(import_module(f"{__name__}.{module}").CLAIM for module in MODULES)

@@ -7,14 +7,14 @@ nearly V*. With both residuals at 0, the two bounds say V ≤ V* and V* ≤ V.
 import numpy as np
 
 from levis.arrays import Floats
-from levis_checks.judging.claim import EVERY_LEARNER, Claim, Comparison, Comparisons
+from levis_checks.judging.claim import PLANNING, Claim, Comparison, Comparisons
 from levis_checks.judging.facts import Planned
 from levis_checks.judging.truth import Truth
 
 
 def residuals(truth: Truth, values: Floats) -> Floats:
     """LV − V."""
-    return np.asarray((truth.costs + truth.instance.transitions @ values).min(axis=1) - values)
+    return np.asarray((truth.costs + truth.instance.expectations(values)).min(axis=1) - values)
 
 
 def check(truth: Truth, plan: Planned) -> Comparisons:
@@ -38,6 +38,6 @@ CLAIM = Claim(
     statement="V* = LV*, and for V ≥ 0 with V(g) = 0: "
     "(1 − max(LV − V)/c_min)·V* ≤ V ≤ V* + T*·max(V − LV), so V* is the only solution",
     premises="for the lower bound, c_min > 0, which makes every improper policy infinitely costly",
-    algorithms=EVERY_LEARNER,
+    group=PLANNING,
     on_plan=check,
 )

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from levis_checks.judging.claim import EVERY_LEARNER, LEVEL, Claim, Comparison, Comparisons, G
+from levis_checks.judging.claim import LEVEL, PLANNING, Claim, Comparison, Comparisons, G
 from levis_checks.judging.facts import Steps
 from levis_checks.judging.truth import Truth
 
@@ -20,8 +20,10 @@ def initial_miss(truth: Truth) -> float:
 
 def check(truth: Truth, steps: Steps) -> Comparisons:
     # The noise of a step is at most 1/w, so no outcome whatever takes the estimate further than this.
-    ceiling = initial_miss(truth) + np.sqrt(steps.inverse_weight_sums[:, truth.watched])
-    yield Comparison("every step", steps.misses[:, truth.watched], steps.radius, ceiling=ceiling, axes=LEVEL)
+    ceiling = initial_miss(truth) + np.sqrt(steps.inverse_weight_sums[:, truth.covered_levels])
+    yield Comparison(
+        "every step", steps.misses[:, truth.covered_levels], steps.radius, ceiling=ceiling, axes=LEVEL
+    )
     if steps.plan_time == 0:
         yield Comparison("the start", initial_miss(truth), steps.home_radius[:1], ceiling=initial_miss(truth))
     yield Comparison("the radius never shrinks", steps.previous_radius, steps.home_radius, scored=False)
@@ -34,7 +36,8 @@ CLAIM = Claim(
     statement="‖θ_l − θ*‖ in Σ_l ≤ β_t, at every step and level",
     premises="a radius that never decreases; at (5.1) it holds with probability 1 − Lδ",
     depends_on=("noise-size", "noise-variance", "H.1"),
-    algorithms=EVERY_LEARNER,
+    group=PLANNING,
     by_chance=lambda truth: not truth.tight,
+    about=("estimates",),
     on_steps=check,
 )

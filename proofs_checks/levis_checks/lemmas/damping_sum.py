@@ -1,6 +1,6 @@
 """Lemma D.3: the damping adds up to at most 1 a plan, since a plan made at t_j lasts at most t_j steps."""
 
-from levis_checks.judging.claim import EVERY_LEARNER, Claim, Comparison, Comparisons
+from levis_checks.judging.claim import PLANNING, Claim, Comparison, Comparisons
 from levis_checks.judging.facts import Totals
 from levis_checks.judging.truth import Truth
 from levis_checks.lemmas.devi_call_bound import printed_bound
@@ -17,7 +17,7 @@ CLAIM = Claim(
     paper=("Lemma D.3",),
     statement="Σ 1/t_j ≤ J; printed: B₂/(B* + 1) = Σ 1/t_j ≤ 5(2dL·log(1 + T/λ) + log T)",
     premises="for the printed form, those of the printed call bound",
-    depends_on=("devi-call-bound",),
-    algorithms=EVERY_LEARNER,
+    depends_on=("devi-call-bound", "plan-lifetime"),
+    group=PLANNING,
     on_totals=check,
 )

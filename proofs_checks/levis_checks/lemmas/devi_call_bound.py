@@ -5,7 +5,7 @@ Every bound grows with T while J changes only at a plan, so plans are the only t
 
 import math
 
-from levis_checks.judging.claim import EVERY_LEARNER, Claim, Comparison, Comparisons
+from levis_checks.judging.claim import PLANNING, WEIGHTING, Claim, Comparison, Comparisons
 from levis_checks.judging.facts import Planned, iota
 from levis_checks.judging.truth import Truth
 
@@ -14,7 +14,7 @@ def printed_bound(truth: Truth, t: int) -> float | None:
     """4dL·log(1 + T/λ) + 2·log T, where its proof applies."""
     regularization = truth.parameters.regularization
     applies = regularization <= 1 and truth.levels >= 3 and truth.feature_bound**2 <= truth.dimension
-    if truth.algorithm != "levis++" or not applies:
+    if WEIGHTING not in truth.groups or not applies:
         return None
     return 4 * truth.dimension * truth.levels * math.log1p(t / regularization) + 2 * math.log(t)
 
@@ -22,10 +22,10 @@ def printed_bound(truth: Truth, t: int) -> float | None:
 def check(truth: Truth, plan: Planned) -> Comparisons:
     by_time = 1 + math.log2(plan.t)
     bounds = {
-        "determinants": by_time + float(plan.doublings[truth.watched].sum()),
+        "determinants": by_time + float(plan.doublings[truth.covered_levels].sum()),
         "printed": printed_bound(truth, plan.t),
     }
-    if truth.algorithm == "levis++":
+    if WEIGHTING in truth.groups:
         bounds["closed form"] = by_time + truth.levels * truth.dimension * iota(truth, plan.t) / math.log(2)
     for form, bound in bounds.items():
         if bound is not None:
@@ -38,6 +38,7 @@ CLAIM = Claim(
     statement="J ≤ 1 + log₂T + Σ_l log₂(det Σ_l/λ^d) ≤ 1 + log₂T + Ldι/log 2; "
     "printed: J ≤ 4dL·log(1 + T/λ) + 2·log T",
     premises="for the printed form, λ ≤ 1, L ≥ 3 and L_φ² ≤ d",
-    algorithms=EVERY_LEARNER,
+    depends_on=("plan-trigger", "weight-range"),
+    group=PLANNING,
     on_plan=check,
 )

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from levis_checks.judging.claim import EVERY_LEARNER, Claim, Comparison, Comparisons
+from levis_checks.judging.claim import PLANNING, Claim, Comparison, Comparisons
 from levis_checks.judging.facts import Sweeps
 from levis_checks.judging.truth import Truth
 
 
 def check(truth: Truth, sweeps: Sweeps) -> Comparisons:
     largest_cost, scale = float(truth.costs.max()), truth.value_bound
-    allowed = (1 - 1 / sweeps.t) ** (sweeps.numbers - 1) * largest_cost
+    allowed = (1 - sweeps.damping) ** (sweeps.numbers - 1) * largest_cost
     # The first sweep moves V by min c in each state, whatever the minimizer does.
     ceiling = np.where(sweeps.numbers == 1, largest_cost, np.inf)
     yield Comparison("movement", sweeps.changes, allowed, ceiling=ceiling, scale=scale, axes=("state",))
@@ -20,6 +20,7 @@ CLAIM = Claim(
     id="devi-convergence",
     paper=("Lemma 6.1", "Lemma C.1"),
     statement="0 ≤ V⁽ⁱ⁾ − V⁽ⁱ⁻¹⁾ ≤ (1 − q)^(i−1)·max c",
-    algorithms=EVERY_LEARNER,
+    group=PLANNING,
+    about=("sweeps",),
     on_sweeps=check,
 )

@@ -30,6 +30,7 @@ CLAIM = Claim(
     id="elliptical-potential",
     paper=("Lemma D.5",),
     statement="R_l ≤ 2dι(1 + βγ²) + β√(2dι(log T + Σ max(σ²_l, 0))); printed: 4dι under the root",
-    depends_on=("H.2",),
+    depends_on=("H.2", "weight-range"),
+    about=("estimated_variances", "errors"),
     on_totals=check,
 )

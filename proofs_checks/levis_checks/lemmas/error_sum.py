@@ -23,6 +23,7 @@ CLAIM = Claim(
     id="error-sum",
     paper=("(D.5)",),
     statement="ΣE_l ≤ 2√2·R_l + √2·R_{l+1}, for l ≤ L − 2",
-    depends_on=("H.6",),
+    depends_on=("frozen-uncertainty", "error-widths"),
+    about=("errors",),
     on_totals=check,
 )

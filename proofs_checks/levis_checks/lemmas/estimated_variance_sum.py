@@ -6,7 +6,7 @@ from levis_checks.judging.truth import Truth
 
 
 def check(truth: Truth, totals: Totals) -> Comparisons:
-    allowed = totals.variances[:-1] + 2 * totals.errors
+    allowed = totals.true_variances[:-1] + 2 * totals.errors
     ceiling = totals.t - 1 + totals.errors  # v̄ ≤ 1
     yield Comparison("printed", totals.upper_variances, allowed, ceiling=ceiling, scale=totals.t, axes=LEVEL)
 
@@ -17,5 +17,6 @@ CLAIM = Claim(
     statement="Σσ²_l ≤ S_l + 2ΣE_l, for l ≤ L − 2",
     needs=(G,),
     depends_on=("variance-error-bound",),
+    about=("estimated_variances", "errors"),
     on_totals=check,
 )

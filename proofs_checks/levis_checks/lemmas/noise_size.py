@@ -14,10 +14,14 @@ def leveraged(noise: Real, uncertainty: Real, weight: Real, using: Arithmetic = 
 
 
 def check(truth: Truth, steps: Steps) -> Comparisons:
-    noise, weight = np.abs(steps.noises), np.sqrt(steps.weights)
+    noise, weight = np.abs(steps.noises), np.sqrt(steps.squared_weights)
     yield Comparison("size", noise / weight, np.sqrt(steps.t), axes=LEVEL)
     yield Comparison(
-        "leverage", leveraged(noise, steps.uncertainties, weight), 1 / truth.gamma_squared, axes=LEVEL
+        "leverage",
+        leveraged(noise, steps.uncertainties, weight),
+        1 / truth.gamma_squared,
+        doubt=steps.doubt,
+        axes=LEVEL,
     )
 
 
@@ -26,5 +30,7 @@ CLAIM = Claim(
     paper=("(E.3)", "(E.5)"),
     statement="η = (y − ⟨x, θ*⟩)/w has |η| ≤ √t and |η|·min{1, u/w} ≤ 1/γ²",
     premises="0 ≤ V ≤ B, which clipping U ensures",
+    depends_on=("weight-range",),
+    about=("weights",),
     on_steps=check,
 )

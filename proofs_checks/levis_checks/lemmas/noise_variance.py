@@ -7,7 +7,7 @@ from levis_checks.judging.truth import Truth
 
 def check(truth: Truth, steps: Steps) -> Comparisons:
     ceiling = steps.ranges**2 / 4  # the largest variance on that range
-    yield Comparison("printed", steps.true_variances, steps.weights, ceiling=ceiling, axes=LEVEL)
+    yield Comparison("printed", steps.true_variances, steps.squared_weights, ceiling=ceiling, axes=LEVEL)
 
 
 CLAIM = Claim(
@@ -16,6 +16,7 @@ CLAIM = Claim(
     statement="v_l ≤ w²_l",
     needs=(G,),
     premises="the proof of G uses this for the next step, by induction on t",
-    depends_on=("variance-error-split",),
+    depends_on=("variance-error-split", "error-widths", "weight-range"),
+    about=("weights",),
     on_steps=check,
 )

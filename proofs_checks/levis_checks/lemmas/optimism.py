@@ -1,14 +1,17 @@
 """Lemma 6.1, optimism: while θ* is in the ellipsoid, no plan and no iterate of DEVI exceeds Q*."""
 
-from levis_checks.judging.claim import EVERY_LEARNER, Claim, Comparison, Comparisons, G
+import math
+
+from levis_checks.judging.claim import PLANNING, Claim, Comparison, Comparisons, G
 from levis_checks.judging.facts import Planned, Sweeps
 from levis_checks.judging.truth import Truth
 
 
 def check(truth: Truth, facts: Planned | Sweeps) -> Comparisons:
     form = "plans" if isinstance(facts, Planned) else "iterates"
+    damping = facts.accuracy.damping if isinstance(facts, Planned) else facts.damping
     # Whatever θ is used, the damping keeps V under max c/q. The goal's row is 0 on both sides.
-    ceiling = truth.costs + (facts.t - 1) * truth.costs.max()
+    ceiling = truth.costs + ((1 / damping - 1) * truth.costs.max() if damping else math.inf)
     ceiling[truth.instance.goal_state] = 0.0
     scale, axes = truth.value_bound, ("state", "action")
     yield Comparison(form, facts.q_values, truth.solution.q_values, ceiling=ceiling, scale=scale, axes=axes)
@@ -21,7 +24,7 @@ CLAIM = Claim(
     statement="0 ≤ Q ≤ Q* after every plan, and for every iterate of DEVI",
     needs=(G,),
     depends_on=(G, "bellman-uniqueness"),
-    algorithms=EVERY_LEARNER,
+    group=PLANNING,
     on_sweeps=check,
     on_plan=check,
 )

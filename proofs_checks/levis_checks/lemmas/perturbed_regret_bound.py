@@ -13,8 +13,9 @@ def check(truth: Truth, totals: Totals) -> Comparisons:
     price = perturbation * (totals.episodes * truth.unperturbed.max_steps - totals.t)
     regret, ceiling = totals.unperturbed_regret, totals.unperturbed_cost
     scale = totals.t * truth.value_bound
-    yield Comparison("by the perturbed regret", regret, totals.regret + price, ceiling=ceiling, scale=scale)
-    if truth.rising:
+    # This step holds for any agent, however bad, so it says nothing about how sharp the theorem is.
+    yield Comparison("by the perturbed regret", regret, totals.regret + price, scale=scale, scored=False)
+    if truth.value_iteration:
         yield Comparison("explicit", regret, bound(truth, totals) + price, ceiling=ceiling)
         yield Comparison("the perturbed problem", totals.regret, bound(truth, totals), ceiling=totals.cost)
 

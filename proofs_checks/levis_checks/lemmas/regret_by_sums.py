@@ -2,15 +2,16 @@
 
 import math
 
-from levis_checks.judging.claim import EVERY_LEARNER, Claim, Comparison, Comparisons, G
+from levis_checks.judging.claim import PLANNING, Claim, Comparison, Comparisons, G
 from levis_checks.judging.facts import Totals
 from levis_checks.judging.truth import Truth
 from levis_checks.lemmas.devi_call_bound import printed_bound
 
 
 def constant_part(truth: Truth, totals: Totals) -> float:
-    """The first step's cost, the dampings, and the changes of plan."""
-    return 1 + truth.parameters.perturbation + (2 * truth.max_value + 1) * totals.plans
+    """The first step's cost, and for each plan its change of V and its errors, B* and B* + 1 in the paper."""
+    per_plan = truth.max_value + max(truth.max_value + 1, totals.coarseness)
+    return 1 + truth.parameters.perturbation + per_plan * totals.plans
 
 
 def check(truth: Truth, totals: Totals) -> Comparisons:
@@ -19,7 +20,7 @@ def check(truth: Truth, totals: Totals) -> Comparisons:
     sharp = constant_part(truth, totals) + truth.value_bound * (2 * math.sqrt(2) * widths - martingale)
     yield Comparison("sharp", totals.regret, sharp, ceiling=totals.cost, scale=scale)
     if calls := printed_bound(truth, totals.t):
-        rest = (truth.max_value + 1) * totals.dampings + truth.max_value * calls + 5
+        rest = totals.planning_errors + truth.max_value * calls + 5
         printed = truth.value_bound * (4 * widths - martingale) + rest + truth.parameters.perturbation
         yield Comparison("printed", totals.regret, printed, ceiling=totals.cost, scale=scale)
 
@@ -32,6 +33,6 @@ CLAIM = Claim(
     needs=(G,),
     premises="for the printed form, those of the printed call bound",
     depends_on=("regret-decomposition", "bellman-error-bound", "damping-sum", "switching-cost"),
-    algorithms=EVERY_LEARNER,
+    group=PLANNING,
     on_totals=check,
 )

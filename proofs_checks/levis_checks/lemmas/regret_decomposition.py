@@ -1,6 +1,6 @@
 """Lemma 6.2: the regret is at most the Bellman errors, a martingale, and the cost of changing plans."""
 
-from levis_checks.judging.claim import EVERY_LEARNER, Claim, Comparison, Comparisons, G
+from levis_checks.judging.claim import PLANNING, Claim, Comparison, Comparisons, G
 from levis_checks.judging.facts import Totals
 from levis_checks.judging.truth import Truth
 
@@ -17,6 +17,6 @@ CLAIM = Claim(
     "I₃ = Σ(V(s) − V(s′)) − Σ_k V(s_init) + 1, all from t = 1",
     needs=(G,),
     depends_on=("optimism",),
-    algorithms=EVERY_LEARNER,
+    group=PLANNING,
     on_totals=check,
 )

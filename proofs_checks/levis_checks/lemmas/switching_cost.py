@@ -1,6 +1,6 @@
 """Lemma D.4: I₃ telescopes, except where V changes."""
 
-from levis_checks.judging.claim import EVERY_LEARNER, Claim, Comparison, Comparisons, G
+from levis_checks.judging.claim import PLANNING, Claim, Comparison, Comparisons, G
 from levis_checks.judging.facts import Totals
 from levis_checks.judging.truth import Truth
 from levis_checks.lemmas.devi_call_bound import printed_bound
@@ -23,6 +23,6 @@ CLAIM = Claim(
     needs=(G,),
     premises="for the printed form, those of the printed call bound",
     depends_on=("optimism", "devi-call-bound"),
-    algorithms=EVERY_LEARNER,
+    group=PLANNING,
     on_totals=check,
 )

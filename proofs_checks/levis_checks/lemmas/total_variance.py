@@ -13,11 +13,11 @@ from levis_checks.judging.truth import Truth
 def check(truth: Truth, totals: Totals) -> Comparisons:
     sharp = totals.martingales[1:] + totals.plans + totals.scaled_costs
     widths = totals.potential.at_least(totals.radius)[0]
-    bellman_errors = 4 * widths + (truth.max_value + 1) * totals.dampings / truth.value_bound
+    bellman_errors = 4 * widths + totals.planning_errors / truth.value_bound
     printed = sharp + totals.episodes + 2.0 ** np.arange(1, truth.levels) * bellman_errors
-    variances, ceiling = totals.variances[:-1], totals.largest_variances[:-1]
+    variances, ceiling = totals.true_variances[:-1], totals.largest_variances[:-1]
     yield Comparison("printed", variances, printed, ceiling=ceiling, scale=totals.t, axes=LEVEL)
-    if truth.rising:
+    if truth.value_iteration:
         yield Comparison("sharp", variances, sharp, ceiling=ceiling, scale=totals.t, axes=LEVEL)
 
 

@@ -10,7 +10,7 @@ LARGEST_ERROR = 1.25  # v̄ lies in [−1, 1] and v in [0, ¼]
 
 
 def check(truth: Truth, steps: Steps) -> Comparisons:
-    error = np.abs(steps.variances - steps.true_variances[:, :-1])
+    error = np.abs(steps.estimated_variances - steps.true_variances[:, :-1])
     yield Comparison("printed", error, steps.errors, ceiling=LARGEST_ERROR, axes=LEVEL)
 
 
@@ -19,6 +19,7 @@ CLAIM = Claim(
     paper=("Lemma 6.1", "Lemma C.1"),
     statement="|v̄_l − v_l| ≤ E_l, for l ≤ L − 2",
     needs=(G,),
-    depends_on=(G, "variance-error-split"),
+    depends_on=(G, "variance-error-split", "error-widths"),
+    about=("estimated_variances", "errors"),
     on_steps=check,
 )

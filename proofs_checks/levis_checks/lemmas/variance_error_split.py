@@ -15,7 +15,7 @@ def bound(mean_error: Real, square_error: Real, using: Arithmetic = FLOATS) -> R
 
 
 def check(truth: Truth, steps: Steps) -> Comparisons:
-    error = np.abs(steps.variances - steps.true_variances[:, :-1])
+    error = np.abs(steps.estimated_variances - steps.true_variances[:, :-1])
     reach = steps.planned_misses * steps.planned_uncertainties
     yield Comparison("printed", error, bound(reach[:, :-1], reach[:, 1:]), ceiling=LARGEST_ERROR, axes=LEVEL)
 
@@ -25,5 +25,6 @@ CLAIM = Claim(
     paper=("Lemma E.1",),
     statement="|v̄_l − v_l| ≤ min{1, ‖θ* − θ_{l+1}‖·û_{l+1}} + min{1, 2‖θ* − θ_l‖·û_l}, with norms in Σ̂",
     premises="0 ≤ V ≤ B, which clipping U ensures",
+    about=("estimated_variances",),
     on_steps=check,
 )

@@ -10,7 +10,7 @@ from levis.confidence.polytope import Polytope
 from levis.confidence.region import Ellipsoid, intersect
 from levis.devi import backup, sweeps
 from levis.errors import UncertifiedError
-from levis.events import Listener, ignore
+from levis.events import Accuracy
 from levis.model import Task
 from levis_checks.oracle.comparing import are_close, require_close
 
@@ -24,11 +24,11 @@ class Planning:
     polytope: Polytope
     ellipsoid: Ellipsoid
     minimizer: Minimizer
-    listener: Listener = ignore
+    accuracy: Accuracy
 
     def stretched(self, factor: float) -> "Planning":
         ellipsoid = replace(self.ellipsoid, radius=factor * self.ellipsoid.radius)
-        return replace(self, ellipsoid=ellipsoid, listener=ignore)
+        return replace(self, ellipsoid=ellipsoid)
 
 
 def require_devi(planning: Planning, found: Floats, allowed: float, radius_tolerance: float) -> None:
@@ -56,14 +56,13 @@ def require_devi(planning: Planning, found: Floats, allowed: float, radius_toler
 
 def _replan(planning: Planning, found: Floats, allowed: float) -> tuple[Floats, bool]:
     """DEVI's output, and whether `found` is any iterate at which it could have stopped."""
-    region, epsilon = intersect(planning.polytope, planning.ellipsoid), 1 / planning.t
+    region, epsilon = intersect(planning.polytope, planning.ellipsoid), planning.accuracy.tolerance
     if region is None:
         return np.zeros_like(found), are_close(np.zeros_like(found), found, allowed)
     doubt, output, accepted = min(allowed, epsilon / 2), None, False
-    iterates = sweeps(planning.t, planning.task, region, planning.minimizer)
+    iterates = sweeps(planning.t, planning.accuracy, planning.task, region, planning.minimizer)
     while True:
         sweep = next(iterates)
-        planning.listener(sweep)
         accepted = accepted or (
             sweep.movement < epsilon + doubt and are_close(sweep.q_values, found, allowed)
         )
@@ -85,8 +84,8 @@ def require_usable(planning: Planning, theta: Floats, optimal: Floats, found: Fl
     region = intersect(planning.polytope, ellipsoid)
     if region is None:
         return False
-    backed_up, _ = backup(t, planning.task, region, planning.minimizer, signed.min(axis=1))
-    require_close(t, "q", backed_up, found, 1 / t + allowed)
+    backed_up, _ = backup(planning.accuracy, planning.task, region, planning.minimizer, signed.min(axis=1))
+    require_close(t, "q", backed_up, found, planning.accuracy.tolerance + allowed)
     miss = ellipsoid.center - theta
     if miss @ ellipsoid.gram @ miss <= ellipsoid.radius**2:
         require_close(t, "q", np.minimum(found, optimal), found, allowed)

@@ -4,23 +4,23 @@ The reference keeps its own weights and estimates. It adopts the trace's Q once 
 trace's side of any decision that rounding could tip, so small differences do not grow into large ones.
 """
 
-import math
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
 from levis.agent import LevisPlusPlus
-from levis.algorithms import make_agent
 from levis.arrays import frozen
-from levis.events import Listener, Step
+from levis.events import Event, Step, Sweep
 from levis.experiment import Experiment
 from levis.formats.trace import EndRecord, PlanRecord, StepRecord
+from levis.hooks import overrides
 from levis.optimal import solve
 from levis.tolerances import ACTION_TIE
+from levis_checks.judging.checker import Checker
 from levis_checks.oracle.comparing import are_close, as_shaped, require_close
 from levis_checks.oracle.divergence import DivergenceError
 from levis_checks.oracle.plans import Planning, require_devi, require_usable
-from levis_checks.tight import schedule_for
 from levis_checks.tolerances import Tolerances
 
 
@@ -31,7 +31,7 @@ class Replay:
         self,
         experiment: Experiment,
         tolerances: Tolerances,
-        listener: Listener,
+        auditor: Checker,
         *,
         relaxed: bool,
         tie_tolerance: float,
@@ -39,16 +39,11 @@ class Replay:
         self.instance, self.tolerances, self.relaxed = experiment.instance, tolerances, relaxed
         self.value_bound, self.tie_tolerance = experiment.parameters.value_bound, tie_tolerance
         unused = np.random.default_rng(0)  # the trace chooses the actions
-        self.agent = make_agent(
-            experiment.algorithm,
-            self.instance,
-            experiment.parameters,
-            unused,
-            schedule_for(experiment),
-            listener,
-        )
+        self.agent, self._auditor = experiment.make_agent(unused, self._report), auditor
         self.state, self.plans = self.instance.initial_state, 0
         self.unchecked: Counter[str] = Counter()
+        self.contained: set[str] = set()  # the optional fields that some step had
+        self._plan_is_due = False
         self._optimal = solve(self.instance, experiment.parameters.perturbation).q_values
         self._theta_size = float(np.abs(self.instance.theta).max())
 
@@ -60,6 +55,7 @@ class Replay:
         if isinstance(self.agent, LevisPlusPlus):
             step = self.agent.learn(record.state, record.action, record.next_state)
             self._check_learning(self.agent, step, record)
+            self._plan_is_due = self.agent.should_plan()
         else:
             self.agent.observe(record.state, record.action, record.next_state)
 
@@ -81,8 +77,12 @@ class Replay:
                 t, "radius", np.array(agent.radius), np.array(record.radius), numbers * agent.radius
             )
         q_values = frozen(as_shaped("q", record.q, self.instance.costs.shape))
-        planning = Planning(t, agent.task, agent.polytope, agent.ellipsoid(), agent.minimizer, agent.listener)
-        if not self.relaxed:
+        planning = Planning(
+            t, agent.task, agent.polytope, agent.ellipsoid(), agent.minimizer, agent.accuracy()
+        )
+        if not self.relaxed and overrides(agent, "plan"):
+            require_close(t, "q", agent.plan(), q_values, allowed)
+        elif not self.relaxed:
             require_devi(planning, q_values, allowed, numbers)
         elif require_usable(planning, self.instance.theta, self._optimal, q_values, allowed):
             self.unchecked[
@@ -99,7 +99,7 @@ class Replay:
             raise DivergenceError(self.agent.t, "steps", self.agent.t, record.steps)
 
     def _check_transition(self, record: StepRecord) -> None:
-        t, (states, actions) = self.agent.t + 1, self.instance.costs.shape
+        t, actions = self.agent.t + 1, self.instance.costs.shape[1]
         if record.t != t:
             raise DivergenceError(t, "t", t, record.t)
         if record.state != self.state:
@@ -109,9 +109,9 @@ class Replay:
         greedy = q_values <= q_values.min() + tie
         if not (0 <= record.action < actions and greedy[record.action]):
             raise DivergenceError(t, "action", np.flatnonzero(greedy).tolist(), record.action)
-        chances = self.instance.transitions[self.state, record.action]
-        if not (0 <= record.next_state < states and chances[record.next_state] > 0):
-            raise DivergenceError(t, "next_state", np.flatnonzero(chances).tolist(), record.next_state)
+        successors, chances = self.instance.outcomes(self.state, record.action)
+        if record.next_state not in (possible := successors[chances > 0].tolist()):
+            raise DivergenceError(t, "next_state", possible, record.next_state)
 
     def _check_learning(self, agent: LevisPlusPlus, step: Step, record: StepRecord) -> None:
         # Estimates at high levels are nearly 0, so they are compared at the size of θ*.
@@ -123,24 +123,35 @@ class Replay:
             if given is None:
                 self.unchecked[f"the {field} of {{}} steps, which the trace leaves out"] += 1
                 continue
+            self.contained.add(field)
             found, allowed = as_shaped(field, given, expected.shape), self.tolerances.numbers * sizes
             if not are_close(expected, found, allowed):  # condition numbers are costly, so they come second
                 widening = self.tolerances.widening(agent.current.grams)
                 require_close(step.t, field, expected, found, allowed + widening * np.maximum(sizes, 1.0))
 
-    def _doubt(self, agent: LevisPlusPlus) -> float:
-        return self.tolerances.numbers + self.tolerances.widening(agent.current.grams)
+    def _report(self, event: Event) -> None:
+        if not isinstance(event, Sweep):  # a trace has no sweeps, so these would be the reference's own
+            self._auditor(event)
+
+    def _rounding_could_tip(self, agent: LevisPlusPlus) -> bool:
+        """Whether the decision to plan changes when the determinants move within the tolerance."""
+        exact, doubt = agent.current, self.tolerances.numbers + self.tolerances.widening(agent.current.grams)
+        for shift in (doubt, -doubt):
+            agent.current = replace(exact, log_determinants=exact.log_determinants + shift)
+            tipped, agent.current = agent.should_plan() != self._plan_is_due, exact
+            if tipped:  # the claims about the triggers must then allow the trace's side, in bits
+                self._auditor.judge.slack = max(self._auditor.judge.slack, doubt / np.log(2))
+                return True
+        return False
 
     def _may_plan(self, agent: LevisPlusPlus) -> bool:
-        due = agent.time_has_doubled() or agent.determinant_growth() >= math.log(2) - self._doubt(agent)
-        return due and agent.t > agent.plan_time
+        return agent.t > agent.plan_time and (self._plan_is_due or self._rounding_could_tip(agent))
 
     def _require_no_plan_is_owed(self) -> None:
         agent = self.agent
         if not isinstance(agent, LevisPlusPlus) or agent.t == agent.plan_time:
             return
-        if agent.time_has_doubled():
-            raise DivergenceError(agent.t, "plan", "a plan, since the time has doubled", "no plan")
-        excess = agent.determinant_growth() - math.log(2)
-        if excess > 0 and excess > self._doubt(agent):
-            raise DivergenceError(agent.t, "plan", "a plan, since a determinant has doubled", "no plan")
+        if self._plan_is_due and not self._rounding_could_tip(agent):
+            cause = "the time has doubled" if agent.time_has_doubled() else "a determinant has doubled"
+            cause = "the variant says so" if overrides(agent, "should_plan") else cause
+            raise DivergenceError(agent.t, "plan", f"a plan, since {cause}", "no plan")

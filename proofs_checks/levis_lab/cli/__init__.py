@@ -1,32 +1,47 @@
 """The `levis` command. Commands import what they need when they run, so that `--help` answers at once."""
 
+import io
 import os
 import sys
+from typing import Annotated
 
 import typer
 
 from levis_lab.cli import claims, conformance, instances, oracle, proofs, runs, study
-from levis_lab.cli.output import ExitCode, explain
+from levis_lab.cli.failures import exit_code_for
 
-app = typer.Typer(
-    help="The checked reference implementation of LEVIS++ (arXiv 2402.08998).\n\n"
-    "Exit codes: 0 fine, 1 a violation or divergence, 2 bad input, 3 inconclusive.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for commands in (runs, instances, oracle, conformance, claims, proofs, study):
     app.add_typer(commands.app)
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"levis {version('levis-ssp')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _levis(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    """The checked reference implementation of LEVIS++ (arXiv 2402.08998).
+
+    Exit codes: 0 fine, 1 a violation or divergence, 2 bad input, 3 inconclusive, 70 a bug in levis.
+    """
+
+
 def main(arguments: list[str] | None = None) -> None:
-    """Run the command line, and turn the package's errors into one message and an exit code."""
+    """Run the command line, and turn every way in which it can end into one message and an exit code."""
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")  # the matrices are small, and threads only slow them
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="levis")
-    except (ValueError, ArithmeticError, OSError) as error:
-        code: ExitCode | None = explain(error)
-        if code is None:
-            raise
-        sys.exit(code)
+    except (Exception, SystemExit) as error:
+        sys.exit(exit_code_for(error))

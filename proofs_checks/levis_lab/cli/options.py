@@ -2,7 +2,8 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -14,6 +15,14 @@ if TYPE_CHECKING:
     from levis_checks.request import Request
 
 INSTANCE_HELP = "A .json or .npz file, or a built-in name with options, such as two-state:d=8,cost=0.1."
+RADIUS_HELP = (
+    "paper for (5.1), a number to scale its noise terms, tight for the least that contains θ*, "
+    "or FILE.py:NAME for a schedule."
+)
+Claims = Annotated[
+    list[str] | None,
+    Option("--claim", metavar="FILE.py:NAME", help="Also judge this claim of your own. May be repeated."),
+]
 
 
 def require_other_file(output: Path | None, instance: str) -> None:
@@ -23,6 +32,21 @@ def require_other_file(output: Path | None, instance: str) -> None:
     with suppress(OSError):  # one of them is no file
         if output and output.samefile(instance):
             raise InputError(f"{output} is the instance file itself; choose another name for the output")
+
+
+def require_writable(output: Path | None, instance: str) -> None:
+    """Refuse, before the work is done, an output that could not be written after it."""
+    from levis.errors import InputError
+
+    require_other_file(output, instance)
+    if output is None:
+        return
+    if output.is_dir():
+        raise InputError(f"{output} is a folder; name a file")
+    if not output.parent.is_dir():
+        raise InputError(f"{output}: {output.parent} is not a folder")
+    if not os.access(output if output.exists() else output.parent, os.W_OK):
+        raise InputError(f"{output}: permission denied")
 
 
 def _parameter(text: str, default: str) -> Any:
@@ -37,9 +61,12 @@ class RunOptions:
         int | None, Option(help="Stop unfinished here.", show_default="1000 an episode, at least a million")
     ] = None
     algorithm: Annotated[
-        str, Option(help="levis++, random, optimal, or our reconstructions levis and levis+.")
+        str, Option(help="levis++, random, optimal, our reconstructions levis and levis+, or FILE.py:CLASS.")
     ] = "levis++"
     engine: Annotated[str, Option(help="reference, or fast, which needs the fast extra.")] = "reference"
+    minimizer: Annotated[
+        str, Option(help="reuse, or cvxpy to solve every inner minimum by the plain program.")
+    ] = "reuse"
     value_bound: Annotated[float | None, _parameter("B. A perturbation adds T*·ρ to it.", "max(1, B*)")] = (
         None
     )
@@ -50,12 +77,18 @@ class RunOptions:
     feature_bound: Annotated[float | None, _parameter("L_φ.", "from the features")] = None
     perturbation: Annotated[float | None, _parameter("ρ.", "0, or 1/(T*·K) if a cost is 0")] = None
 
-    def request(self, instance: str, radius: str) -> "Request":
+    def request(self, instance: str, radius: str, claims: Iterable[str] = ()) -> "Request":
+        from levis_checks.own_code import load_claims
         from levis_checks.request import Request
 
         given = asdict(self)
-        run = {name: given.pop(name) for name in ("episodes", "seed", "max_steps", "algorithm", "engine")}
-        return Request(source=instance, radius=radius, parameters=given, **run)
+        run = {
+            name: given.pop(name)
+            for name in ("episodes", "seed", "max_steps", "algorithm", "engine", "minimizer")
+        }
+        return Request(
+            source=instance, radius=radius, claims=tuple(load_claims(claims)), parameters=given, **run
+        )
 
 
 def with_run_options(command: Callable[..., None]) -> Callable[..., None]:

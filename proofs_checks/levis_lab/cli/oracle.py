@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from levis_lab.cli.output import ExitCode, Interruption, Json, print_json, progress_bar, say
+from levis_lab.cli.options import Claims
+from levis_lab.cli.output import ExitCode, Interruption, Json, own_prints_aside, print_json, progress_bar, say
 
 app = typer.Typer()
 
@@ -20,6 +21,13 @@ def verify(
     tolerance: Annotated[float | None, typer.Option(help="For weights, estimates and radii.")] = None,
     q_tolerance: Annotated[float | None, typer.Option(help="For Q, in units of B.")] = None,
     roundoff: Annotated[float | None, typer.Option(help="Added to both, times the condition of Σ.")] = None,
+    claim: Claims = None,
+    algorithm: Annotated[
+        str | None, typer.Option(metavar="FILE.py:CLASS", help="Replay it as this variant.")
+    ] = None,
+    radius: Annotated[
+        str | None, typer.Option(metavar="FILE.py:NAME", help="Replay it under this schedule.")
+    ] = None,
     json: Json = False,
 ) -> None:
     """Replay another implementation's trace, and report the first step at which it is wrong."""
@@ -31,12 +39,26 @@ def verify(
     given = {name: value for name, value in options.items() if value is not None}
     preset = Tolerances.float32() if float32 else Tolerances()
     tolerances = replace(preset, **given) if given or float32 else None
-    with Interruption() as interruption, progress_bar("replaying", None, interruption) as proceed:
-        result = verification.verify(trace, tolerances=tolerances, relaxed=relaxed, proceed=proceed)
+    with (
+        own_prints_aside(json),
+        Interruption() as interruption,
+        progress_bar("replaying", None, interruption) as proceed,
+    ):
+        result = verification.verify(
+            trace,
+            tolerances=tolerances,
+            relaxed=relaxed,
+            proceed=proceed,
+            claims=claim or (),
+            algorithm=algorithm,
+            radius=radius,
+        )
     command = f"levis verify {shlex.quote(str(trace))}{' --relaxed' * relaxed}"
+    for option, value in (("algorithm", algorithm), ("radius", radius), *(("claim", c) for c in claim or ())):
+        command += f" --{option} {shlex.quote(value)}" if value else ""
     if tolerances:
         command += " --tolerance {numbers} --q-tolerance {q} --roundoff {roundoff}".format(**vars(tolerances))
-    result = replace(result, claims=[claim.reproduced_by(command) for claim in result.claims])
+    result = replace(result, claims=[each.reproduced_by(command) for each in result.claims])
     if json:
         print_json(tables.claims_json(result))
     else:
@@ -54,7 +76,7 @@ def verify(
                 f"{result.verdict}: {result.steps:,} steps and {result.plans:,} plans agree{reason}",
                 style="bold",
             )
-    if result.divergence or any(claim.verdict == "violated" for claim in result.claims):
+    if result.divergence or any(each.verdict == "violated" for each in result.claims):
         raise typer.Exit(ExitCode.WRONG)
     raise typer.Exit(ExitCode.INCONCLUSIVE if result.reason else ExitCode.FINE)
 

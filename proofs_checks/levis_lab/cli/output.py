@@ -2,10 +2,9 @@
 
 import signal
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
 from enum import IntEnum
 from typing import Annotated, Any
 
@@ -25,6 +24,8 @@ class ExitCode(IntEnum):
     WRONG = 1
     BAD_INPUT = 2
     INCONCLUSIVE = 3
+    INTERNAL_ERROR = 70  # EX_SOFTWARE
+    CLOSED_PIPE = 141  # what a shell reports for SIGPIPE
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -54,38 +55,29 @@ def print_json(value: Any) -> None:
     typer.echo(msgspec.json.encode(value))
 
 
-def explain(error: Exception) -> ExitCode | None:
-    """Print the message of an error that the package expects, and give its exit code."""
-    from levis.errors import InputError, UncertifiedError
-
-    if isinstance(error, InputError | OSError):
-        say(f"levis: {error}", stderr=True)
-        return ExitCode.BAD_INPUT
-    if not isinstance(error, UncertifiedError):
-        return None
-    say(f"levis: inconclusive: {error}", stderr=True)
-    if error.problem:
-        with tempfile.NamedTemporaryFile(prefix="levis-problem-", suffix=".jsonl", delete=False) as file:
-            file.write(msgspec.json.encode(error.problem) + b"\n")
-        say(f"For an exact answer to that problem: levis minimize {file.name}", stderr=True)
-    return ExitCode.INCONCLUSIVE
+def own_prints_aside(json: bool) -> AbstractContextManager[object]:
+    """Under --json, what a user's code prints goes to standard error."""
+    return redirect_stdout(sys.stderr) if json else nullcontext()
 
 
 class Interruption:
-    """While entered, a first Ctrl-C sets `requested`, so a run can stop between steps. A second aborts."""
+    """While entered, a first Ctrl-C or SIGTERM sets `requested`, so a run can end well. A second aborts."""
 
     requested = False
 
     def __enter__(self) -> "Interruption":
-        self._previous = signal.signal(signal.SIGINT, self._note)
+        self._previous = {
+            number: signal.signal(number, self._note) for number in (signal.SIGINT, signal.SIGTERM)
+        }
         return self
 
     def __exit__(self, *_: object) -> None:
-        signal.signal(signal.SIGINT, self._previous)
+        for number, handler in self._previous.items():
+            signal.signal(number, handler)
 
     def _note(self, *_: object) -> None:
         self.requested = True
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        self.__exit__()
 
 
 @contextmanager
@@ -96,7 +88,12 @@ def progress_bar(
     columns = TextColumn(label, markup=False), BarColumn(), TextColumn(f"{{task.fields[count]:,}} {unit}")
     shown = sys.stderr.isatty()
     with Progress(
-        *columns, TimeElapsedColumn(), console=console(stderr=True), transient=True, disable=not shown
+        *columns,
+        TimeElapsedColumn(),
+        redirect_stdout=False,
+        console=console(stderr=True),
+        transient=True,
+        disable=not shown,
     ) as bar:
         task, due = bar.add_task(label, total=total, count=0), 0.0
 

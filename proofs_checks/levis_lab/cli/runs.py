@@ -7,11 +7,17 @@ from typing import Annotated
 
 import typer
 
-from levis_lab.cli.options import INSTANCE_HELP, RunOptions, require_other_file, with_run_options
-from levis_lab.cli.output import ExitCode, Interruption, Json, print_json, progress_bar, say
+from levis_lab.cli.options import (
+    INSTANCE_HELP,
+    RADIUS_HELP,
+    Claims,
+    RunOptions,
+    require_writable,
+    with_run_options,
+)
+from levis_lab.cli.output import ExitCode, Interruption, Json, own_prints_aside, print_json, progress_bar, say
 
 app = typer.Typer()
-RADIUS_HELP = "paper for (5.1), a number to scale its noise terms, or tight for the least that contains θ*."
 UNFINISHED = (
     "The run is unfinished: it reached --max-steps or was interrupted. The above covers the steps made."
 )
@@ -26,33 +32,36 @@ def audit(
         str | None,
         typer.Option("--radius", "--radius-scale", help=RADIUS_HELP, show_default="paper and tight"),
     ] = None,
+    claim: Claims = None,
     html: Annotated[Path | None, typer.Option(help="Also write a self-contained report here.")] = None,
     json: Json = False,
 ) -> None:
-    """Run the learner and check the paper's claims on the run."""
+    """Run the learner and check the paper's claims, and your own, on the run."""
+    from levis.algorithms import name_of
     from levis.errors import require_extra
     from levis.instances.assumptions import assumptions
     from levis.versions import versions
     from levis_checks.auditing import Audit, audit_request
     from levis_lab.cli import tables
 
-    require_other_file(html, instance)
+    require_writable(html, instance)
     if html:
         require_extra("report", "jinja2", "matplotlib")
-    requests = [
-        options.request(instance, each) for each in ([radius] if radius is not None else ["paper", "tight"])
-    ]
-    model = requests[0].experiment.instance
     runs: list[Audit] = []
-    with Interruption() as interruption:
-        for request in requests:
-            if runs and interruption.requested:
-                break
-            with progress_bar(f"radius {request.radius}", options.episodes, interruption) as proceed:
-                runs.append(audit_request(request, proceed))
+    with own_prints_aside(json):
+        radii = ["paper", "tight"] if radius is None else [radius]
+        requests = [options.request(instance, each, claim or ()) for each in radii]
+        model, algorithm = requests[0].experiment.instance, name_of(requests[0].experiment.algorithm)
+        with Interruption() as interruption:
+            for request in requests:
+                if runs and interruption.requested:
+                    break
+                with progress_bar(f"radius {request.radius}", options.episodes, interruption) as proceed:
+                    runs.append(audit_request(request, proceed))
     finished = len(runs) == len(requests) and all(run.finished for run in runs)
+    judged = any(result.checks for run in runs for result in run.claims)
     if json:
-        about = {"instance": model.name, "algorithm": options.algorithm, "assumptions": assumptions(model)}
+        about = {"instance": model.name, "algorithm": algorithm, "assumptions": assumptions(model)}
         print_json(
             about
             | {"finished": finished, "runs": list(map(tables.claims_json, runs)), "versions": versions()}
@@ -60,19 +69,23 @@ def audit(
     else:
         tables.show_instance(model)
         for run in runs:
-            say(f"{options.algorithm} at radius {run.radius}: {tables.summary(run)}")
+            say(f"{algorithm} at radius {run.radius}: {tables.summary(run)}")
         tables.show_claims({f"radius {run.radius}": run.claims for run in runs})
-        if len(runs) == 2 and runs[0].claims:
+        if runs[0].claims and runs[0].not_applicable:
+            say(f"Not judged, as {algorithm} does not declare them: {', '.join(runs[0].not_applicable)}.")
+        if len(runs) == 2 and judged and tables.CONTAINMENT not in runs[0].not_applicable:
             say(tables.contrast(*runs))
         if not finished:
             say(UNFINISHED)
     if html:
         from levis_lab.report.page import write_report
 
-        write_report(html, model, options.algorithm, runs)
+        write_report(html, model, algorithm, runs, requests[0].claims)
     if any(run.violations for run in runs):
         raise typer.Exit(ExitCode.WRONG)
-    raise typer.Exit(ExitCode.FINE if finished else ExitCode.INCONCLUSIVE)
+    if not judged:
+        say("levis: inconclusive: no claim was judged on this run.", stderr=True)
+    raise typer.Exit(ExitCode.FINE if finished and judged else ExitCode.INCONCLUSIVE)
 
 
 @app.command()
@@ -87,16 +100,19 @@ def run(
     json: Json = False,
 ) -> None:
     """Run an algorithm without the checks, and report its regret."""
+    from levis.algorithms import name_of
     from levis.events import ignore
     from levis.formats.trace import TraceWriter
     from levis.instances.assumptions import assumptions
     from levis_checks.engines import play
     from levis_lab.cli import tables
 
-    require_other_file(trace, instance)
+    require_writable(trace, instance)
     request = options.request(instance, radius)
-    experiment = request.experiment
+    with own_prints_aside(json):
+        experiment = request.experiment
     with (
+        own_prints_aside(json),
         Interruption() as interruption,
         TraceWriter(trace, experiment) if trace else nullcontext(ignore) as listener,
         progress_bar(options.algorithm, options.episodes, interruption) as proceed,
@@ -107,7 +123,7 @@ def run(
         print_json(asdict(outcome) | about | {"assumptions": assumptions(experiment.instance)})
     else:
         tables.show_instance(experiment.instance)
-        say(f"{options.algorithm} at radius {experiment.radius_label}: {tables.summary(outcome)}")
+        say(f"{name_of(experiment.algorithm)} at radius {experiment.radius_label}: {tables.summary(outcome)}")
         if not outcome.finished:
             say(UNFINISHED)
     raise typer.Exit(ExitCode.FINE if outcome.finished else ExitCode.INCONCLUSIVE)

@@ -11,9 +11,10 @@ from levis.instances.assumptions import assumptions
 from levis.model import Instance
 from levis.simulation import Outcome
 from levis_checks.auditing import Audit
-from levis_checks.judging.verdicts import ClaimResult
+from levis_checks.judging.verdicts import ClaimResult, first_broken
 from levis_lab.cli.output import console, say, table
 
+CONTAINMENT = "confidence-containment"
 STYLES = {"holds": "green", "vacuous": "yellow", "violated": "bold red", "premise-failed": "magenta"}
 
 
@@ -49,18 +50,31 @@ def show_claims(runs: dict[str, Sequence[ClaimResult]]) -> None:
         result.add_row(*cells)
     console().print(result)
     for name, claims in runs.items():
-        for claim in claims:
-            if claim.failure:
-                verb = "is violated" if claim.verdict == "violated" else "failed, as it may by chance,"
-                say(f"{name}: {claim.id} {verb} {claim.failure}", style=STYLES[claim.verdict])
-                if claim.failure.command:
-                    say(f"  reproduce with: {claim.failure.command}")
+        _show_failures(name, claims)
+
+
+def _show_failures(name: str, claims: Sequence[ClaimResult]) -> None:
+    """In the order in which they happened, and then what rests on each."""
+    failures = [(claim, claim.failure) for claim in claims if claim.failure]
+    for claim, failure in sorted(failures, key=lambda each: (each[1].t, len(each[0].rests_on))):
+        verb = "is violated" if claim.verdict == "violated" else "failed, as it may by chance,"
+        say(f"{name}: {claim.id} {verb} {failure}", style=STYLES[claim.verdict])
+        if failure.command:
+            say(f"  reproduce with: {failure.command}")
+        if claim.rests_on:
+            say(f"  Its proof rests on {', '.join(claim.rests_on)}, which broke too.")
+    if first := first_broken(claims):
+        resting = ", ".join(claim.id for claim in claims if first in claim.rests_on)
+        say(
+            f"{name}: {first} broke first." + (f" These rest on it: {resting}." if resting else ""),
+            style="bold",
+        )
 
 
 def contrast(paper: Audit, tight: Audit) -> str:
     """What the difference between the two radii means."""
     loose, sharp = (Counter(claim.verdict for claim in run.claims) for run in (paper, tight))
-    used = paper.claim("confidence-containment").tightness or 0.0
+    used = paper.claim(CONTAINMENT).tightness or 0.0
     return (
         f"At the paper's radius θ* uses at most {used:.2%} of the ellipsoid and {loose['vacuous']} claims "
         "could not have failed, so the real test is the tight radius, the least that contains θ*: "

@@ -5,12 +5,14 @@ from pathlib import Path
 
 import jinja2
 
+from levis.formats.replacing import replacing
 from levis.formats.text import located
 from levis.instances.assumptions import assumptions
 from levis.model import Instance
 from levis.versions import versions
 from levis_checks.auditing import Audit
-from levis_checks.register import ENTRIES
+from levis_checks.judging.claim import Claim
+from levis_checks.register import entries_with
 from levis_lab.report import graph, plots
 
 MEANINGS = {
@@ -22,8 +24,11 @@ MEANINGS = {
 }
 
 
-def write_report(path: Path, instance: Instance, algorithm: str, runs: Sequence[Audit]) -> None:
-    """Write the report of `runs`, which are audits of one instance at different radii."""
+def write_report(
+    path: Path, instance: Instance, algorithm: str, runs: Sequence[Audit], own: Sequence[Claim] = ()
+) -> None:
+    """Write the report of `runs`, which are audits of one instance at different radii, with `own` claims."""
+    entries = entries_with(own)
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."), autoescape=True, undefined=jinja2.StrictUndefined
     )
@@ -32,12 +37,12 @@ def write_report(path: Path, instance: Instance, algorithm: str, runs: Sequence[
         algorithm=algorithm,
         assumptions=assumptions(instance),
         runs=runs,
-        entries=ENTRIES,
-        graph=graph.lay_out(claim.id for claim in runs[0].claims),
+        entries=entries,
+        graph=graph.lay_out([claim.id for claim in runs[0].claims], entries),
         node_size=(graph.NODE_WIDTH, graph.NODE_HEIGHT),
         plots=plots,
         meanings=MEANINGS,
         versions=versions(),
     )
-    with located(path):
-        path.write_text(page, encoding="utf-8", errors="backslashreplace")
+    with located(path), replacing(path) as partial:
+        partial.write_text(page, encoding="utf-8", errors="backslashreplace")

@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from levis.algorithms import ALGORITHMS, LEARNERS
+from levis.algorithms import ALGORITHMS, learner_of, title_of
 from levis_lab.studies.estimates import mean
 from levis_lab.studies.jobs import Job
 from levis_lab.studies.lab import Lab
 from levis_lab.studies.results import (
-    NAMES,
     Results,
     calibration_note,
     comparison,
@@ -33,7 +32,9 @@ def conduct(lab: Lab, settings: Settings) -> Results:
     checkpoints = tuple(int(k) for k in np.round(np.linspace(1 / POINTS, 1, POINTS) ** 2 * settings.episodes))
     base = Job(instance="two-state", episodes=settings.episodes, regularization=1.0, checkpoints=checkpoints)
     theoretical = {algorithm: replace(base, algorithm=algorithm) for algorithm in ALGORITHMS}
-    tuned = lab.calibrate([theoretical[algorithm] for algorithm in LEARNERS], settings.calibration_seeds)
+    tuned = lab.calibrate(
+        [job for job in theoretical.values() if learner_of(job.algorithm)], settings.calibration_seeds
+    )
     calibrated = {algorithm: tuned.get(job, job) for algorithm, job in theoretical.items()}
     records = lab.repeat([*theoretical.values(), *calibrated.values()], settings.seeds)
     rows, finding = [], []
@@ -43,7 +44,7 @@ def conduct(lab: Lab, settings: Settings) -> Results:
                 found = mean([record.regrets[i] / episodes for record in records[job]])
                 rows.append(
                     make_row(
-                        (panel, NAMES[algorithm]),
+                        (panel, title_of(algorithm)),
                         ("episodes", episodes),
                         "regret per episode",
                         found,
@@ -51,7 +52,9 @@ def conduct(lab: Lab, settings: Settings) -> Results:
                         job,
                     )
                 )
-        listed = "; ".join(f"{NAMES[a]} {regret_per_episode(job, records[job])}" for a, job in jobs.items())
+        listed = "; ".join(
+            f"{title_of(a)} {regret_per_episode(job, records[job])}" for a, job in jobs.items()
+        )
         finding.append(
             f"At the {panel}, regret per episode after {settings.episodes:,} episodes is: {listed}."
         )

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from levis.algorithms import LEARNERS
+from levis.algorithms import learner_of, title_of
 from levis_lab.studies.estimates import Estimate, mean
 from levis_lab.studies.jobs import Job, Record
-
-NAMES = {"levis++": "LEVIS++", "levis": "LEVIS", "levis+": "LEVIS+", "random": "random", "optimal": "optimal"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +42,7 @@ def make_row(
     job: Job | None = None,
 ) -> Row:
     """A row for `place`, which is (panel, series), `at` a (variable, value)."""
-    learner = job if job and job.algorithm in LEARNERS else None
+    learner = job if job and learner_of(job.algorithm) else None
     value, low, high = found or (None, None, None)
     return Row(
         panel=place[0],
@@ -72,15 +70,17 @@ def comparison(ours: Job, theirs: Job, records: dict[Job, list[Record]]) -> str:
     pairs = zip(records[ours], records[theirs], strict=True)
     difference = mean([(one.regret - other.regret) / ours.episodes for one, other in pairs])
     if not any(difference):  # as when every action always ties, and both draw the same numbers
-        return f"{NAMES[ours.algorithm]} has exactly the regret of {NAMES[theirs.algorithm]} in every run"
+        return (
+            f"{title_of(ours.algorithm)} has exactly the regret of {title_of(theirs.algorithm)} in every run"
+        )
     words = difference.side_of(0, "has less regret than", "has more regret than", "cannot be told from")
-    return f"{NAMES[ours.algorithm]} {words} {NAMES[theirs.algorithm]} (difference {difference})"
+    return f"{title_of(ours.algorithm)} {words} {title_of(theirs.algorithm)} (difference {difference})"
 
 
 def calibration_note(jobs: Sequence[Job], records: dict[Job, list[Record]]) -> str:
     """The scales that calibration chose, and how they fared on the reported seeds."""
     scales = (
-        f"{job.scale:g} for {NAMES[job.algorithm]}, which lost containment in "
+        f"{job.scale:g} for {title_of(job.algorithm)}, which lost containment in "
         f"{sum(record.containment_failed for record in records[job])} of {len(records[job])} runs"
         for job in jobs
     )

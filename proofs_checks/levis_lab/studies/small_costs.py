@@ -7,10 +7,10 @@ runs with the perturbation ρ = 1/(T*·K).
 
 from dataclasses import dataclass, replace
 
+from levis.algorithms import title_of
 from levis_lab.studies.jobs import Job
 from levis_lab.studies.lab import Lab
 from levis_lab.studies.results import (
-    NAMES,
     Results,
     calibration_note,
     comparison,
@@ -57,7 +57,7 @@ def conduct(lab: Lab, settings: Settings) -> Results:
         for (algorithm, cost), job in chosen.items():
             rows.append(
                 make_row(
-                    (panel, NAMES[algorithm]),
+                    (panel, title_of(algorithm)),
                     ("c_min", cost),
                     "regret per episode",
                     found[algorithm, cost],
@@ -67,7 +67,7 @@ def conduct(lab: Lab, settings: Settings) -> Results:
             )
         for algorithm in LEARNERS:
             listed = "; ".join(f"{found[algorithm, cost]} at {cost:g}" for cost in settings.costs)
-            finding.append(f"With {panel}, {NAMES[algorithm]} has regret per episode {listed}.")
+            finding.append(f"With {panel}, {title_of(algorithm)} has regret per episode {listed}.")
         finding.append(
             f"At c_min = {least:g} with these scales, "
             f"{comparison(chosen['levis++', least], chosen['levis', least], records)}."

@@ -1,12 +1,12 @@
 """Finished runs on disk, each in a file named by a digest of its settings and of the software."""
 
 import hashlib
-import os
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
+from levis.formats.replacing import replacing
 from levis_lab.studies.jobs import Job, Record, software
 
 
@@ -21,9 +21,8 @@ class Stored(msgspec.Struct):
 def write_atomically(path: Path, data: bytes) -> None:
     """A reader sees the old file or the whole new one, whenever this process is killed."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    partial.write_bytes(data)
-    partial.replace(path)
+    with replacing(path) as partial:
+        partial.write_bytes(data)
 
 
 def save(folder: Path, job: Job, record: Record) -> None:

@@ -1,5 +1,7 @@
 """The policies that learn nothing: `random` and `optimal`."""
 
+from abc import ABC, abstractmethod
+
 import numpy as np
 
 from levis.arrays import Floats, frozen
@@ -11,17 +13,21 @@ from levis.optimal import solve
 NO_LEVELS = frozen(np.zeros(0))
 
 
-def optimal_preferences(instance: Instance) -> Floats:
-    """0 for the action of the fastest optimal policy, else 1. Ties in Q* could include a free loop."""
-    return np.asarray(1.0 - np.eye(instance.costs.shape[1])[list(solve(instance).policy)])
-
-
-class FixedPolicy:
+class FixedPolicy(ABC):
     """Acts greedily on a table that never changes."""
 
-    def __init__(self, q_values: Floats, generator: np.random.Generator, listener: Listener) -> None:
-        self.q_values, self.generator, self.listener = q_values, generator, listener
+    title: str
+    claims: tuple[str, ...] = ()
+    waived: tuple[str, ...] = ()
+
+    def __init__(self, instance: Instance, generator: np.random.Generator, listener: Listener) -> None:
+        self.q_values, self.generator, self.listener = self.preferences(instance), generator, listener
         self.t = 0
+
+    @staticmethod
+    @abstractmethod
+    def preferences(instance: Instance) -> Floats:
+        """The table, as [s][a]."""
 
     def act(self, state: int) -> int:
         return greedy_action(self.q_values[state], self.generator)
@@ -42,3 +48,24 @@ class FixedPolicy:
                 estimates=NO_LEVELS,
             )
         )
+
+
+class RandomPolicy(FixedPolicy):
+    """All actions tie."""
+
+    title = "random"
+
+    @staticmethod
+    def preferences(instance: Instance) -> Floats:
+        return np.zeros_like(instance.costs)
+
+
+class OptimalPolicy(FixedPolicy):
+    """The fastest optimal policy. It alone is shown more than the task."""
+
+    title = "optimal"
+
+    @staticmethod
+    def preferences(instance: Instance) -> Floats:
+        """0 for the policy's action, else 1. Ties in Q* could include a free loop."""
+        return np.asarray(1.0 - np.eye(instance.costs.shape[1])[list(solve(instance).policy)])

@@ -14,9 +14,11 @@ from levis.regression import Regression
 class Levis(LevisPlusPlus):
     """In units of U = V/B, an unweighted regression has the constant weight w² = 1/B²."""
 
+    title = "LEVIS"
+    claims = ("planning",)
     fixed_levels = 1
 
-    def default_radius(self, t: int, _: Regression) -> float:
+    def default_radius(self, t: int, current: Regression) -> float:
         """β_t = scale·B·√(d·log(4t²(1 + tB²M²/λ)/δ)) + √λ·S_θ."""
         given, time = self.parameters, float(t)
         largest_feature = given.value_bound * max(1.0, given.feature_bound)

@@ -13,8 +13,10 @@ from levis.regression import Regression, uncertainties
 class LevisPlus(LevisPlusPlus):
     """In units of U = V/B, level 0 has w² = max{1/d, v̄ + E}, and the unweighted level 1 has w² = 1/B⁴."""
 
+    title = "LEVIS+"
+    claims = ("planning",)
     fixed_levels = 2
-    watched = slice(1)
+    covered_levels = slice(1)
 
     def bernstein_radius(self, t: int, deviation: float, size: float) -> float:
         """β(σ, R, R·M), for noise with standard deviation σ and size R."""
@@ -25,7 +27,7 @@ class LevisPlus(LevisPlusPlus):
         noise = 8 * deviation * math.sqrt(volume * confidence) + 4 * size * confidence
         return given.radius_scale * noise + math.sqrt(given.regularization) * given.theta_bound
 
-    def default_radius(self, t: int, _: Regression) -> float:
+    def default_radius(self, t: int, current: Regression) -> float:
         return self.bernstein_radius(t, 1.0, math.sqrt(self.task.dimension))
 
     def weigh(self, features: Floats, radius: float) -> Moments:
@@ -33,6 +35,6 @@ class LevisPlus(LevisPlusPlus):
         first, second = uncertainties(self.current, features)
         mean_error = min(1.0, 2 * self.bernstein_radius(self.t, root, root) * first)
         square_error = min(1.0, self.bernstein_radius(self.t, square, square) * second)
-        variances, error = estimated_variances(features, self.current), mean_error + square_error
-        weights = np.array([max(1 / self.task.dimension, variances[0] + error), square**-2])
-        return Moments(variances, frozen(np.array([error])), frozen(weights))
+        estimated, error = estimated_variances(features, self.current), mean_error + square_error
+        squared_weights = np.array([max(1 / self.task.dimension, estimated[0] + error), square**-2])
+        return Moments(estimated, frozen(np.array([error])), frozen(squared_weights))

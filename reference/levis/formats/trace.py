@@ -1,20 +1,25 @@
 """Traces: JSON Lines with a header, a line for each step and each plan, and an end."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any, Literal, Self
 
 import msgspec
 
+from levis.algorithms import Algorithm, is_variant, name_of
 from levis.errors import InputError
-from levis.events import Event, Plan, Step
+from levis.events import Event, Plan, Step, Sweep
 from levis.experiment import Experiment
 from levis.formats.instance_file import InstanceRecord, instance_from_json, instance_to_json
+from levis.formats.replacing import replacing
 from levis.formats.text import VERSION, Version, convert, located, open_bytes, require_format
 from levis.parameters import Parameters
+from levis.schedules import SCHEDULES, Radius
 from levis.versions import versions
+
+VARIANT, OWN_SCHEDULE = "variant:", "schedule:"  # before a name, which is only ever shown
 
 
 class ParametersRecord(msgspec.Struct, kw_only=True):
@@ -27,7 +32,9 @@ class ParametersRecord(msgspec.Struct, kw_only=True):
     theta_bound: float
     feature_bound: float
     perturbation: float = 0.0
-    radius_scale: float | Literal["tight"] = 1.0
+    radius_scale: float | str = (
+        1.0  # or a schedule: a built-in one by name, or schedule:NAME for a user's own
+    )
 
 
 class HeaderRecord(msgspec.Struct, kw_only=True):
@@ -35,7 +42,7 @@ class HeaderRecord(msgspec.Struct, kw_only=True):
 
     format: Literal["levis-trace"]
     version: Version
-    algorithm: Literal["levis++", "levis", "levis+", "random", "optimal"]
+    algorithm: str  # a built-in one by name, or variant:NAME
     instance: InstanceRecord
     parameters: ParametersRecord
     made_by: dict[str, str] = {}
@@ -71,25 +78,41 @@ EVENT_RECORDS: dict[str, type[EventRecord]] = {"step": StepRecord, "plan": PlanR
 
 
 def header_to_json(experiment: Experiment) -> dict[str, Any]:
-    parameters = asdict(experiment.parameters) | ({"radius_scale": "tight"} if experiment.tight else {})
+    parameters = asdict(experiment.parameters)
+    if experiment.radius is not None:
+        built_in = experiment.tight or isinstance(experiment.radius, str)
+        parameters["radius_scale"] = f"{'' if built_in else OWN_SCHEDULE}{experiment.radius_label}"
     return {
         "format": "levis-trace",
         "version": VERSION,
-        "algorithm": experiment.algorithm,
+        "algorithm": VARIANT * is_variant(experiment.algorithm) + name_of(experiment.algorithm),
         "instance": instance_to_json(experiment.instance),
         "parameters": parameters,
     }
 
 
-def header_from_json(value: Any) -> Experiment:
+def header_from_json(
+    value: Any, algorithm: Algorithm | None = None, radius: Radius | None = None
+) -> Experiment:
+    """`algorithm` and `radius` replace the header's. A user's own must be given, as no file loads code."""
     require_format(value, "levis-trace")
     with located("instance"):
         instance = instance_from_json(value.get("instance"))
     with located("parameters"):
         fields = msgspec.structs.asdict(convert(value.get("parameters"), ParametersRecord))
-        scale = fields.pop("radius_scale")
-        parameters = replace(Parameters(**fields), radius_scale=1.0 if scale == "tight" else scale)
-    return Experiment(instance, parameters, str(value.get("algorithm")), tight=scale == "tight")
+        scale, named = fields.pop("radius_scale"), str(value.get("algorithm"))
+        if radius is None and isinstance(scale, str) and scale not in SCHEDULES:
+            own = scale.startswith(OWN_SCHEDULE)
+            remedy = (
+                "give its code with --radius FILE.py:NAME"
+                if own
+                else f"expected a number, or {', '.join(SCHEDULES)}"
+            )
+            raise InputError(f"radius_scale = {scale!r:.60}: {remedy}")
+        parameters = Parameters(**fields, radius_scale=1.0 if isinstance(scale, str) else scale)
+    if algorithm is None and named.startswith(VARIANT):
+        raise InputError(f"algorithm = {named!r:.60}: give its code with --algorithm FILE.py:CLASS")
+    return Experiment(instance, parameters, algorithm or named, radius=scale if radius is None else radius)
 
 
 def event_from_json(value: Any) -> EventRecord:
@@ -111,33 +134,47 @@ def records_of(event: Event) -> Iterator[StepRecord | PlanRecord]:
 class TraceWriter:
     """A listener that streams a trace, for use in a `with` block.
 
-    The file is not opened until the first step and its plan are done, so a run that fails at the start
-    leaves an existing file as it was. A block that raises leaves the trace without its end line.
+    A step is held back until its plan is done, so a run that is stopped inside a plan ends before that step.
+    If the block raises, a new file is left without its end line, and an existing one stays as it was.
     """
 
     def __init__(self, path: Path, experiment: Experiment) -> None:
-        self._path, self._steps, self._closing = path, 0, ExitStack()
-        self._waiting: list[object] = [header_to_json(experiment) | {"made_by": versions()}]
+        self._path, self._header = path, header_to_json(experiment) | {"made_by": versions()}
+        self._held: list[StepRecord | PlanRecord] = []
+        self._steps, self._planning = 0, False
+        self._closing = ExitStack()
         self._file: IO[bytes] | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __call__(self, event: Event) -> None:
-        self._waiting.extend(records_of(event))
-        self._steps = event.t
-        if event.t > 1:
-            self._write()
+        if isinstance(event, Step) and self._held:
+            self._release()
+        self._held.extend(records_of(event))
+        self._planning = isinstance(event, Sweep)
 
-    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
-        with self._closing:
-            if error_type is None:
-                self._waiting.append(EndRecord(self._steps))
-                self._write()
+    def __exit__(
+        self, error_type: type[BaseException] | None, error: BaseException | None, traceback: Any
+    ) -> None:
+        if error_type is None:
+            with located(self._path), self._closing:
+                if self._held and not self._planning:
+                    self._release()
+                self._write([EndRecord(self._steps)])
+        else:
+            self._closing.__exit__(error_type, error, traceback)
 
-    def _write(self) -> None:
+    def _release(self) -> None:
+        self._write(self._held)
+        self._steps, self._held = self._held[0].t, []
+
+    def _write(self, records: Sequence[object]) -> None:
         if self._file is None:
             with located(self._path):
-                self._file = self._closing.enter_context(open_bytes(self._path, "wb"))
-        self._file.writelines(msgspec.json.encode(record) + b"\n" for record in self._waiting)
-        self._waiting.clear()
+                place = (
+                    self._closing.enter_context(replacing(self._path)) if self._path.is_file() else self._path
+                )
+                self._file = self._closing.enter_context(open_bytes(place, "wb"))
+            records = [self._header, *records]
+        self._file.writelines(msgspec.json.encode(record) + b"\n" for record in records)

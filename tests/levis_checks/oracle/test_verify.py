@@ -78,7 +78,7 @@ def test_a_determinant_on_its_threshold_may_go_either_way(nudge):
     chain = tabular(np.eye(7)[[1, 2, 3, 4, 5, 6, 6], None], [[0], [0], [0], [1], [0], [0], [0]])
     given = experiment(chain, levels=1, regularization=(3 - 5**0.5) / 2, perturbation=0.0)
     with planted(
-        Fault("nudged", "", levis.LevisPlusPlus.observe, "math.log(2)", f"math.log(2) + {nudge}", ())
+        Fault("nudged", "", levis.LevisPlusPlus.should_plan, "math.log(2)", f"math.log(2) + {nudge}", ())
     ):
         lines = trace_of(given, 3)
     assert (lines[-2]["event"] == "plan") == (nudge < 0)
@@ -88,18 +88,18 @@ def test_a_determinant_on_its_threshold_may_go_either_way(nudge):
 @pytest.mark.parametrize("factor", [1 - 1e-9, 1 + 1e-9])
 def test_a_stop_on_its_threshold_may_go_either_way(factor):
     """At t = 2 the first sweep moves V by the cost, which is exactly ε."""
-    fault = Fault("nudged", "", agent_module.devi, "< 1 / t", f"< {factor} / t", ())
+    fault = Fault("nudged", "", agent_module.devi, "< accuracy.tolerance", f"< {factor} / t", ())
     with planted(fault):
         lines = trace_of(experiment("two-state:d=2,cost=0.5"), 2)
     assert (lines[-2]["q"][0][0] == 0.5) == (factor > 1)
     assert replayed(lines).verdict == "conforms"
 
 
-def converged(t, task, region, minimize, _):
+def converged(t, task, region, minimize, _, accuracy):
     """A planner that comes down from above, to the fixed point."""
     q_values = np.where(np.arange(len(task.costs))[:, None] == task.goal_state, 0.0, 10.0 + 0 * task.costs)
     for _ in range(80):
-        q_values, _ = backup(t, task, region, minimize, q_values.min(axis=1))
+        q_values, _ = backup(accuracy, task, region, minimize, q_values.min(axis=1))
     return q_values
 
 

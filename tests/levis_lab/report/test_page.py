@@ -55,7 +55,7 @@ def test_a_violation_is_shown_with_its_step(cli, tmp_path):
 
 
 def test_a_fixed_policy_has_a_page_too(cli, tmp_path):
-    assert cli("audit", "--episodes", 5, "--algorithm", "random", "--html", tmp_path / "a.html").code == 0
+    assert cli("audit", "--episodes", 5, "--algorithm", "random", "--html", tmp_path / "a.html").code == 3
     assert "No claim" in Page(tmp_path / "a.html").text
 
 

@@ -12,7 +12,7 @@ from levis_checks.conformance.agents import ReferenceAgent
 from levis_checks.conformance.catalogue import PART_VECTORS, RUN_VECTORS
 from levis_checks.conformance.parts import PARTS
 from levis_checks.conformance.vectors import compute_vectors, vector_files
-from levis_checks.faults.catalogue import FAULTS
+from levis_checks.faults.catalogue import FAULTS, caught_by
 from levis_checks.faults.planting import Fault, planted
 from levis_checks.faults.power import by_replay, by_vectors, catches
 from tests.support import experiment
@@ -31,7 +31,7 @@ def test_the_shipped_vectors_are_those_of_the_catalogues():
         return {vector.id: vector.catches for file in files for vector in file.vectors}
 
     shipped = labels(vector_files().values())
-    assert shipped == labels(compute_vectors())
+    assert shipped == labels(compute_vectors(caught_by))
     assert shipped.keys() == PART_VECTORS.keys() | RUN_VECTORS.keys()
     assert all(shipped.values())
 

@@ -1,0 +1,106 @@
+"""`@claim`, which makes a `Claim` of a function of a whole run."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, overload
+
+import numpy as np
+
+from levis.arrays import Floats
+from levis.errors import InputError
+from levis.hooks import defined_at
+from levis_checks.judging.claim import Claim, Comparison, Comparisons, F, G
+from levis_checks.judging.run import Run
+from levis_checks.judging.truth import Truth
+
+Statement = Callable[[Run], tuple[Any, Any]]
+EVENTS = {None: (), "": (), "G": (G,), "F": (F,), "GF": (G, F)}
+FORM = "as stated"
+
+
+@overload
+def claim(function: Statement, /) -> Claim: ...
+
+
+@overload
+def claim(*, needs: str | None = None) -> Callable[[Statement], Claim]: ...
+
+
+def claim(
+    function: Statement | None = None, /, *, needs: str | None = None
+) -> Claim | Callable[[Statement], Claim]:
+    """Decorates a function of a run that returns `(observed, bound)`. The claim is observed ≤ bound.
+
+    `needs` is "G" or "GF" if it is only claimed while those events hold.
+    """
+    if not isinstance(needs, str | None) or needs not in EVENTS:
+        raise ValueError(f'needs = {needs!r} must be "G", "GF" or left out')
+
+    def decorate(function: Statement) -> Claim:
+        if not inspect.isfunction(function):
+            raise TypeError(f'@claim takes a function, or the keyword needs="G", and not {function!r}')
+        inspect.signature(function).bind("run")
+        file = function.__code__.co_filename
+        return Claim(
+            id=function.__name__,
+            statement=" ".join((function.__doc__ or "observed ≤ bound").split()),
+            needs=EVENTS[needs],
+            depends_on=EVENTS[needs],
+            source=f"{file if Path(file).is_file() else 'FILE.py'}:{function.__name__}",
+            on_run=lambda truth, run: _compare(function, truth, run),
+        )
+
+    return decorate if function is None else decorate(function)
+
+
+def _compare(function: Statement, truth: Truth, run: Run) -> Comparisons:
+    observed, bound = _lined_up(function, run)
+    t = np.arange(len(run) - len(observed) + 1.0, len(run) + 1).reshape(-1, *[1] * (observed.ndim - 1))
+    for name, side in (("observed side", observed), ("bound", bound)):
+        if np.isnan(side).any():
+            step = t.flat[np.argwhere(np.isnan(side))[0, 0]]
+            raise InputError(f"{defined_at(function)}: the {name} is not a number at step {step:.0f}")
+    by_level = observed.ndim == 2 and observed.shape[1] in (truth.levels, truth.levels - 1)
+    axes = ("level",) if by_level else tuple(f"axis {axis}" for axis in range(1, observed.ndim))
+    yield Comparison(FORM, observed, bound, axes=axes, t=t)
+
+
+def _lined_up(function: Statement, run: Run) -> tuple[Floats, Floats]:
+    """The two sides in one shape, whose first axis is all the steps, those from t = 2, or the last alone."""
+    sides = _sides(function, run)
+    low, high = sorted(range(2), key=lambda side: sides[side].ndim)
+    if 0 < sides[low].ndim < sides[high].ndim and _is_by_step(function, run, sides, low):
+        sides[low] = sides[low].reshape(sides[low].shape + (1,) * (sides[high].ndim - sides[low].ndim))
+    try:
+        observed, bound = np.broadcast_arrays(*sides)
+    except ValueError:
+        cause = f"the shapes {sides[0].shape} and {sides[1].shape} do not broadcast together"
+        raise InputError(f"{defined_at(function)}: {cause}") from None
+    if observed.ndim and len(observed) not in (len(run), len(run) - 1):
+        cause = f"the first axis must be the step, but the shape is {observed.shape} after {len(run)} steps"
+        raise InputError(f"{defined_at(function)}: {cause}")
+    return np.atleast_1d(observed), np.atleast_1d(bound)
+
+
+def _is_by_step(function: Statement, run: Run, sides: list[Floats], side: int) -> bool:
+    """Beside [T][L], whether a side is [T] and not [L]. If T = L, a shorter run tells."""
+    length, other = len(sides[side]), sides[1 - side]
+    if length != len(other) or length != other.shape[-sides[side].ndim] or length == 1:
+        return length == len(other)
+    return len(_sides(function, run.first(len(run) - 1))[side]) != length
+
+
+def _sides(function: Statement, run: Run) -> list[Floats]:
+    with np.errstate(all="ignore"):  # np.where computes both branches; a NaN that stays is refused
+        found = function(run)
+    if not (isinstance(found, tuple | list) and len(found) == 2):
+        raise InputError(
+            f"{defined_at(function)}: it must return (observed, bound), not {type(found).__name__}"
+        )
+    try:
+        return [np.asarray(side).astype(float, casting="same_kind") for side in found]
+    except (TypeError, ValueError):
+        raise InputError(
+            f"{defined_at(function)}: both sides must be real numbers, or arrays of them"
+        ) from None

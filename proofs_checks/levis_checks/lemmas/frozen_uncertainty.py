@@ -1,0 +1,24 @@
+"""Lemma H.6, as the proof uses it: between plans no determinant doubles, so Σ̂ is nearly as good as Σ."""
+
+import math
+
+from levis_checks.judging.claim import LEVEL, PLANNING, Claim, Comparison, Comparisons
+from levis_checks.judging.facts import Steps
+from levis_checks.judging.truth import Truth
+
+
+def check(truth: Truth, steps: Steps) -> Comparisons:
+    frozen = steps.planned_uncertainties[:, truth.covered_levels]
+    allowed = math.sqrt(2) * steps.uncertainties[:, truth.covered_levels]
+    yield Comparison("each step", frozen, allowed, doubt=steps.doubt, axes=LEVEL)
+
+
+CLAIM = Claim(
+    id="frozen-uncertainty",
+    paper=("Algorithm 1, line 10",),
+    statement="û_l ≤ √2·u_l, that is û²_l ≤ 2u²_l",
+    premises="a plan whenever a determinant has doubled",
+    depends_on=("H.6",),
+    group=PLANNING,
+    on_steps=check,
+)

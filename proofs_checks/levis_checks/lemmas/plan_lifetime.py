@@ -1,0 +1,19 @@
+"""The time trigger, as Lemma D.3 uses it: a plan made at t_j is in force for at most t_j steps."""
+
+from levis_checks.judging.claim import PLANNING, Claim, Comparison, Comparisons
+from levis_checks.judging.facts import Steps
+from levis_checks.judging.truth import Truth
+
+
+def check(truth: Truth, steps: Steps) -> Comparisons:
+    yield Comparison("each step", steps.t, max(1, 2 * steps.plan_time))
+
+
+CLAIM = Claim(
+    id="plan-lifetime",
+    paper=("Algorithm 1, line 10",),
+    statement="t ≤ max{1, 2t_j}",
+    premises="a plan whenever the time has doubled",
+    group=PLANNING,
+    on_steps=check,
+)

@@ -1,0 +1,24 @@
+"""The converse of the triggers, as Lemma D.2 uses it: every plan is paid for by a doubling."""
+
+import math
+
+from levis_checks.judging.claim import PLANNING, Claim, Comparison, Comparisons
+from levis_checks.judging.facts import Planned
+from levis_checks.judging.truth import Truth
+
+
+def check(truth: Truth, plan: Planned) -> Comparisons:
+    if plan.previous_time:
+        determinants = float(plan.new_doublings[truth.covered_levels].max())
+        doublings = max(math.log2(plan.t / plan.previous_time), determinants)
+        yield Comparison("each plan", 1.0, doublings, doubt=plan.doubt)
+
+
+CLAIM = Claim(
+    id="plan-trigger",
+    paper=("Algorithm 1, line 10",),
+    statement="1 ≤ max{log₂(t/t_j), log₂(det Σ_l/det Σ̂_l)}, at each plan after the first",
+    premises="no plan until a determinant or the time has doubled",
+    group=PLANNING,
+    on_plan=check,
+)

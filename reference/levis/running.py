@@ -1,0 +1,80 @@
+"""`run`, which plays an algorithm on an instance."""
+
+import time
+
+from levis.algorithms import DEFAULT_ALGORITHM, Algorithm
+from levis.confidence.choice import MINIMIZERS
+from levis.errors import InputError, require_extra
+from levis.events import Event, Listener, Sweep, ignore
+from levis.experiment import Experiment
+from levis.model import Instance
+from levis.optimal import solve
+from levis.parameters import Parameters, choose_parameters, require_value_bound
+from levis.recording import Recorder, frame_of
+from levis.schedules import Radius
+from levis.simulation import ModelEnvironment, Outcome, PlanAbandonedError, Proceed, generators, simulate
+
+DEFAULT_MINIMIZER = "reuse"
+LONG_PLAN_SECONDS = 0.2
+
+
+def run(
+    instance: Instance,
+    episodes: int,
+    *,
+    seed: int = 0,
+    algorithm: Algorithm = DEFAULT_ALGORITHM,
+    parameters: Parameters | None = None,
+    radius: Radius | None = None,
+    minimizer: str = DEFAULT_MINIMIZER,
+    max_steps: int | None = None,
+    listener: Listener = ignore,
+    proceed: Proceed | None = None,
+    frame: bool = False,
+) -> Outcome:
+    """Play `algorithm` on `instance`. The same arguments give the same run.
+
+    `radius` is "paper", "tight", a scale or a schedule. With `frame`, the outcome has a row for each step.
+    """
+    require_minimizer(minimizer)
+    experiment = Experiment(
+        instance, parameters or choose_parameters(instance, episodes), algorithm, radius=radius
+    )
+    given = experiment.parameters
+    require_value_bound(given.value_bound, solve(instance, given.perturbation).max_value)
+    if frame:
+        require_extra("frame", "pandas")
+    recorder = Recorder(instance, listener) if frame else None
+    listener = recorder or listener
+    if proceed:
+        listener = patience = _Patience(proceed, listener)
+        proceed = patience.proceed
+    environment_generator, agent_generator = generators(seed)
+    agent = experiment.make_agent(agent_generator, listener, MINIMIZERS[minimizer]())
+    environment = ModelEnvironment(instance, environment_generator)
+    outcome = simulate(instance, agent, environment, episodes, max_steps=max_steps, proceed=proceed)
+    return outcome.with_frame(frame_of(recorder.columns(), outcome.steps)) if recorder else outcome
+
+
+def require_minimizer(name: str) -> None:
+    if not isinstance(name, str) or name not in MINIMIZERS:
+        raise InputError(f"minimizer = {name!r} is not one of {', '.join(MINIMIZERS)}")
+
+
+class _Patience:
+    """A listener that asks `proceed` again, with the same counts, while a plan takes long."""
+
+    def __init__(self, proceed: Proceed, listener: Listener) -> None:
+        self._proceed, self._listener = proceed, listener
+        self._counts, self._due = (0, 0), 0.0
+
+    def proceed(self, episodes: int, steps: int) -> bool:
+        self._counts = episodes, steps
+        return self._proceed(episodes, steps)
+
+    def __call__(self, event: Event) -> None:
+        self._listener(event)
+        if isinstance(event, Sweep) and (event.number == 1 or time.monotonic() >= self._due):
+            if event.number > 1 and not self._proceed(*self._counts):
+                raise PlanAbandonedError
+            self._due = time.monotonic() + LONG_PLAN_SECONDS
