@@ -1,6 +1,6 @@
 """Traces: JSON Lines with a header, a line for each step and each plan, and an end."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
@@ -46,6 +46,8 @@ class HeaderRecord(msgspec.Struct, kw_only=True):
     instance: InstanceRecord
     parameters: ParametersRecord
     made_by: dict[str, str] = {}
+    path: Literal["sampled", "chosen"] = "sampled"  # chosen: successors and ties were picked, not drawn
+    ties: str = "uniform"  # or the name of another rule for choosing among tied actions
 
 
 class StepRecord(msgspec.Struct, tag_field="event", tag="step", omit_defaults=True):
@@ -136,10 +138,12 @@ class TraceWriter:
 
     A step is held back until its plan is done, so a run that is stopped inside a plan ends before that step.
     If the block raises, a new file is left without its end line, and an existing one stays as it was.
+    `header` has further keys for the first line, such as `{"path": "chosen"}`.
     """
 
-    def __init__(self, path: Path, experiment: Experiment) -> None:
-        self._path, self._header = path, header_to_json(experiment) | {"made_by": versions()}
+    def __init__(self, path: Path, experiment: Experiment, header: Mapping[str, Any] | None = None) -> None:
+        self._path = path
+        self._header = {**header_to_json(experiment), "made_by": versions(), **(header or {})}
         self._held: list[StepRecord | PlanRecord] = []
         self._steps, self._planning = 0, False
         self._closing = ExitStack()
