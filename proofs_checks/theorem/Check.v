@@ -1,9 +1,12 @@
 (** Prints the main statements, and the axioms on which they rest. *)
 
-From Levis Require Import Radii Plans.
+From Levis Require Import Radii Plans Optimal.
 
 Check @confidence_containment.
 Print Assumptions confidence_containment.
 
 Check @martingale_concentration.
 Print Assumptions martingale_concentration.
+
+Check @bellman_uniqueness.
+Print Assumptions bellman_uniqueness.
