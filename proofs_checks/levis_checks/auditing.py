@@ -17,6 +17,7 @@ from levis_checks.judging.claim import Claim
 from levis_checks.judging.verdicts import ClaimResult, ViolationError, first_broken
 from levis_checks.own_code import load_claims
 from levis_checks.request import Request, Source
+from levis_checks.validity import unmet_premises
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -31,6 +32,7 @@ class Audit(Outcome):
     command: str
     first_broken: str | None = None  # the claim that was violated first
     not_applicable: list[str] = field(default_factory=list)  # those that the algorithm does not declare
+    unmet_premises: list[str] = field(default_factory=list)  # why G is not promised with high probability
 
     def __repr__(self) -> str:
         verdicts = Counter(claim.verdict for claim in self.claims)
@@ -116,5 +118,6 @@ def audit_request(
         command=request.command(),
         first_broken=first_broken(judged.claims),
         not_applicable=judged.not_applicable,
+        unmet_premises=unmet_premises(request.experiment),
     )
     return result if judged.run is None else result.with_frame(judged.run.first(result.steps).frame())

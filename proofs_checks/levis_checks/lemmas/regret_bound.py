@@ -16,7 +16,7 @@ def level_bound(p: Real, r: Real, plans: Real, cost: Real, using: Arithmetic = F
 
 
 def bound(truth: Truth, totals: Totals) -> float:
-    """D + 1.6p√(2BC). With the default L, C is the larger of the two costs below."""
+    """D + 1.6p√(2BC), and the ties. With the default L, C is the larger of the two costs below."""
     cost = max(totals.cost / truth.value_bound, 5 * totals.t / 2.0**truth.levels)
     level = level_bound(*constants(truth, totals), totals.plans + math.log(totals.t), 2 * cost)
     return float(constant_part(truth, totals) + truth.value_bound * level)
@@ -30,7 +30,7 @@ def check(truth: Truth, totals: Totals) -> Comparisons:
 CLAIM = Claim(
     id="regret-bound",
     paper=("Theorem 5.1", "(D.9)"),
-    statement="R_K ≤ D + 1.6p√(2BC), where D = 1 + (2B* + 1)J + B(3p² + 2r + p√(J + log T)); "
+    statement="R_K ≤ D + 1.6p√(2BC) + 10⁻⁹·T, where D = 1 + (2B* + 1)J + B(3p² + 2r + p√(J + log T)); "
     "for an L under the default, max(C, 5BT/2^L) stands for C",
     needs=(G, F),
     premises="ρ = 0 and B ≥ max(1, B*)",

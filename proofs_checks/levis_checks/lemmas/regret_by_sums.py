@@ -2,6 +2,7 @@
 
 import math
 
+from levis.tolerances import ACTION_TIE
 from levis_checks.judging.claim import PLANNING, Claim, Comparison, Comparisons, G
 from levis_checks.judging.facts import Totals
 from levis_checks.judging.truth import Truth
@@ -9,9 +10,9 @@ from levis_checks.lemmas.devi_call_bound import printed_bound
 
 
 def constant_part(truth: Truth, totals: Totals) -> float:
-    """The first step's cost, and for each plan its change of V and its errors, B* and B* + 1 in the paper."""
+    """The first cost, each plan's change of V and its errors (B* and B* + 1 in the paper), and ties."""
     per_plan = truth.max_value + max(truth.max_value + 1, totals.coarseness)
-    return 1 + truth.parameters.perturbation + per_plan * totals.plans
+    return 1 + truth.parameters.perturbation + per_plan * totals.plans + ACTION_TIE * totals.t
 
 
 def check(truth: Truth, totals: Totals) -> Comparisons:
@@ -28,7 +29,7 @@ def check(truth: Truth, totals: Totals) -> Comparisons:
 CLAIM = Claim(
     id="regret-by-sums",
     paper=("(D.8)",),
-    statement="R_K ≤ 1 + (2B* + 1)J + B(2√2·R_0 − A_0); printed, with the sign of A_0 repaired: "
+    statement="R_K ≤ 1 + (2B* + 1)J + B(2√2·R_0 − A_0) + 10⁻⁹·T; printed, with the sign of A_0 repaired: "
     "R_K ≤ B(4R_0 − A_0) + B₂ + 4dB*L·log(1 + T/λ) + 2B*·log T + 5",
     needs=(G,),
     premises="for the printed form, those of the printed call bound",

@@ -71,6 +71,9 @@ def audit(
         for run in runs:
             say(f"{algorithm} at radius {run.radius}: {tables.summary(run)}")
         tables.show_claims({f"radius {run.radius}": run.claims for run in runs})
+        for run in runs:
+            if run.claims and run.radius != "tight":
+                say(tables.promise(run))
         if runs[0].claims and runs[0].not_applicable:
             say(f"Not judged, as {algorithm} does not declare them: {', '.join(runs[0].not_applicable)}.")
         if len(runs) == 2 and judged and tables.CONTAINMENT not in runs[0].not_applicable:

@@ -71,6 +71,13 @@ def _show_failures(name: str, claims: Sequence[ClaimResult]) -> None:
         )
 
 
+def promise(run: Audit) -> str:
+    """What the theorem says of the event G at this run's radius."""
+    if run.unmet_premises:
+        return f"radius {run.radius}: G is not promised here: {'; '.join(run.unmet_premises)}."
+    return f"radius {run.radius}: this radius is proved valid, so G fails only with a small probability."
+
+
 def contrast(paper: Audit, tight: Audit) -> str:
     """What the difference between the two radii means."""
     loose, sharp = (Counter(claim.verdict for claim in run.claims) for run in (paper, tight))

@@ -1,0 +1,31 @@
+import pytest
+
+from levis_checks.validity import unmet_premises
+from tests.support import experiment
+
+
+@pytest.mark.parametrize("radius", ["paper", 0.1, 7])
+def test_the_printed_radius_is_valid_from_a_tenth_up(radius):
+    assert unmet_premises(experiment(radius=radius)) == []
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"radius": 0.099}, "radius_scale"),
+        ({"radius": "tight"}, "needs θ*"),
+        ({"radius": lambda t, _: 1e9}, "schedule"),
+        ({"radius": 1, "theta_bound": 1.0}, "theta_bound"),
+        ({"radius": 1, "feature_bound": 1.5}, "feature_bound"),
+        ({"radius": 1, "algorithm": "levis"}, "about LEVIS++"),
+    ],
+)
+def test_each_premise_is_named(given, cause):
+    (reason,) = unmet_premises(experiment(**given))
+    assert cause in reason
+
+
+def test_an_audit_says_whether_a_failure_of_g_was_promised_to_be_rare(cli):
+    line = "audit", "two-state:d=3", "--episodes", 300, "--radius", 0
+    assert "G is not promised here: radius_scale = 0 is under" in cli(*line).out
+    assert cli(*line[:3], 5, "--radius", 0.1, "--json").json["runs"][0]["unmet_premises"] == []
