@@ -4,6 +4,7 @@ The names below are the public API, which `docs/python.md` describes. Submodules
 """
 
 from levis.agent import LevisPlusPlus
+from levis.as_given import solve
 from levis.errors import InputError, UncertifiedError
 from levis.events import Accuracy, Plan, Step, Sweep
 from levis.experiment import Experiment
@@ -13,7 +14,7 @@ from levis.instances.arrays import from_kernels, from_table
 from levis.instances.catalogue import load_instance
 from levis.instances.toy_text import LiveEnvironment, from_gymnasium
 from levis.model import Instance, Task
-from levis.optimal import Solution, solve
+from levis.optimal import Solution
 from levis.parameters import Parameters, choose_parameters
 from levis.running import run
 from levis.simulation import Outcome, simulate

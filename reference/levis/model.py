@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from levis import reduction, validation, well_formed
 from levis.arrays import Booleans, Floats, Integers, frozen
+from levis.errors import InputError
 from levis.reachability import Graph
 from levis.rounding import chances_of, remove_rounding, stray_chances
 from levis.support import Features, Support
@@ -160,6 +161,15 @@ class Instance:
         """The listed s′ of one pair, and their chances."""
         entries = self.task.support.entries(state, action)
         return self.task.support.successors[entries], self.chances[entries]
+
+    def require_possible(self, state: int, action: int, next_state: int) -> None:
+        """Refuse a step that the model rules out: nothing computed from the model would be about that run."""
+        successors, chances = self.outcomes(state, action)
+        if not chances[successors == next_state].any():
+            raise InputError(
+                f"the environment went from state {state} by action {action} to state {next_state}, which "
+                f"has probability 0 in the instance {self.name}, so the two are not the same model"
+            )
 
 
 def _reduced(

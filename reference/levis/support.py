@@ -95,6 +95,17 @@ def collect(states: int, actions: int, pairs: Integers, successors: Integers, ve
     return Features(Support(states, actions, starts, keys % states), frozen(sums))
 
 
+def scattered(shape: tuple[int, int, int], places: Integers, numbers: Floats) -> Features:
+    """The features with `numbers` at these flat places of [s][a][s′][d]. `shape` is S, A and d."""
+    states, actions, dimension = shape
+    limits.require_model_fits(states, actions, dimension)
+    keys, entries = np.unique(places // dimension, return_inverse=True)
+    limits.require_transitions_fit(len(keys), dimension)
+    vectors = np.zeros((len(keys), dimension))
+    np.add.at(vectors, (entries, places % dimension), numbers)
+    return collect(states, actions, keys // states, keys % states, vectors)
+
+
 def copy_rows(features: Features, sources: Integers) -> Features:
     """The features in which [s][a] has the row of the pair `sources[s][a]`."""
     support = features.support

@@ -54,6 +54,12 @@ Whichever of them are optimal, T* moves by at most this share. With `SOLVED_ERRO
 KRYLOV_RESIDUAL = 1e-9
 """An iterative solve counts as converged at this relative residual. It only guides: V* is proved later."""
 
+PROBE_FALSE_ALARM = 1e-14
+"""An environment is refused if it gives an outcome a number of times that is this unlikely under its table.
+
+With a million comparisons, one that keeps to its table is refused with a chance of 2e-8 at most.
+"""
+
 TIGHT_MARGIN = 1.001
 """The tight radius is this many times the largest error seen, so that roundoff cannot break containment."""
 

@@ -27,7 +27,8 @@ def as_numbers(field: str, given: ArrayLike, axes: Sequence[str]) -> NDArray[Any
     try:
         array = np.asarray(given)
     except ValueError:
-        raise InputError(f"{field}{_first_uneven(given)}; expected an array {layout}") from None
+        hint = ", in which an action that a state lacks has only zeros" if "action" in axes else ""
+        raise InputError(f"{field}{_first_uneven(given)}; expected an array {layout}{hint}") from None
     if array.dtype.kind not in "biuf":
         raise InputError(f"{field}: expected an array {layout} of real numbers, found type {array.dtype}")
     if array.ndim != len(axes) or array.size == 0:

@@ -9,7 +9,7 @@ from scipy import sparse
 from levis import limits, validation
 from levis.arrays import Booleans, Floats
 from levis.errors import InputError
-from levis.support import Features, collect
+from levis.support import Features, scattered
 from levis.tolerances import INPUT_ROUNDING
 
 FEATURE_AXES = ("state", "action", "next state", "d")
@@ -48,12 +48,7 @@ def as_features(given: Any, pairs: tuple[int, ...]) -> Features:
     states, actions, _, dimension = shape
     _require_cost_shape(pairs, (states, actions))
     limits.require_model_fits(states, actions, dimension)
-    places, numbers = validation.nonzero_entries("features", array)
-    keys, entries = np.unique(places // dimension, return_inverse=True)
-    limits.require_transitions_fit(len(keys), dimension)
-    vectors = np.zeros((len(keys), dimension))
-    np.add.at(vectors, (entries, places % dimension), numbers)
-    return collect(states, actions, keys // states, keys % states, vectors)
+    return scattered((states, actions, dimension), *validation.nonzero_entries("features", array))
 
 
 def _require_cost_shape(found: tuple[int, ...], wanted: tuple[int, ...]) -> None:

@@ -18,7 +18,7 @@ STATES_SHOWN = 20
 def solve(
     instance: Annotated[str, typer.Argument(help=INSTANCE_HELP)], seed: Seed = 0, json: Json = False
 ) -> None:
-    """Compute V*, B*, T* and an optimal policy, exactly."""
+    """Compute V*, B*, T* and an optimal policy, exactly or with a proved error."""
     import levis
     from levis.instances.assumptions import assumptions
     from levis_lab.cli.tables import show_instance
@@ -36,9 +36,8 @@ def solve(
     )
     states = table("state", "V*", "action", right=("state", "V*", "action"))
     for state, value in enumerate(solution.values[:STATES_SHOWN]):
-        states.add_row(
-            str(state), f"{value:.10g}", "goal" if state == model.goal_state else str(solution.policy[state])
-        )
+        kind = "goal" if state in model.goal_states else "dead end" if state in model.dead_ends else None
+        states.add_row(str(state), f"{value:.10g}", kind or str(solution.policy[state]))
     console().print(states)
     if len(solution.values) > STATES_SHOWN:
         say(f"--json gives all {len(solution.values)} states.")
@@ -53,16 +52,21 @@ def instances(
 ) -> None:
     """List the built-in instances, or describe or export one."""
     import levis
+    from levis.formats.instance_file import require_suffix
     from levis.instances.assumptions import assumptions
     from levis.instances.catalogue import BUILT_IN, default_options
     from levis_lab.cli.tables import show_instance
 
     if instance is not None:
         require_other_file(export, instance)
+        if export:
+            require_suffix(export)
         model = levis.load_instance(instance, seed=seed)
         judged = assumptions(model)
         if export:
             levis.save_instance(model, export)
+            if not export.name.lower().endswith((".json", ".json.gz", ".npz")):
+                typer.echo(f"levis: wrote {export} as JSON", err=True)
         if json:
             print_json(
                 {

@@ -11,14 +11,19 @@ from numpy.lib import format as npy
 
 from levis import limits
 from levis.errors import InputError
-from levis.formats.text import VERSION, convert, located, require_format
+from levis.formats.fields import DENSE_VERSION, SPARSE_VERSION, sparse_instance
+from levis.formats.text import convert, located, require_format
 from levis.instances.arrays import from_kernels, from_table
 from levis.model import Instance
 
-MODELS: dict[tuple[str, ...], Any] = {
+DENSE_MODELS: dict[tuple[str, ...], Any] = {
     ("features", "theta"): Instance,
     ("kernels", "weights"): from_kernels,
     ("transitions",): from_table,
+}
+SPARSE_MODELS: dict[tuple[str, ...], Any] = {
+    ("features", "theta", "entries"): sparse_instance,
+    ("transitions", "entries"): sparse_instance,
 }
 
 
@@ -34,21 +39,26 @@ def read_npz(path: Path) -> Instance:
 
 def _instance(archive: ZipFile, default_name: str) -> Instance:
     keys = {name.removesuffix(".npy") for name in archive.namelist() if name.endswith(".npy")}
-    labels = {"format": "levis-instance", "version": VERSION, "name": default_name}
+    version = SPARSE_VERSION if "entries" in keys else DENSE_VERSION
+    labels = {"format": "levis-instance", "version": version, "name": default_name}
     labels |= {key: _scalar(archive, key) for key in keys & labels.keys()}
-    require_format(labels, "levis-instance")
-    model = next((model for model in MODELS if model[0] in keys), None)
+    require_format(labels, "levis-instance", SPARSE_VERSION)
+    models = DENSE_MODELS if labels["version"] == DENSE_VERSION else SPARSE_MODELS
+    model = next((model for model in models if model[0] in keys), None)
     if model is None:
         raise InputError("features: missing; give features and theta, kernels and weights, or transitions")
     for key in (*model, "costs", "initial_state", "goal_state"):
         if key not in keys:
             raise InputError(f"{key}: missing; the file has {', '.join(sorted(keys))}")
     fields: dict[str, Any] = {key: _array(archive, key) for key in (*model, "costs")}
-    for key in ("initial_state", "goal_state"):
-        value = _scalar(archive, key)
+    for key, several in (("initial_state", list[float]), ("goal_state", list[int])):
+        array = _array(archive, key)
+        limits.require_at_most(f"{key}: number of entries", array.size, limits.STATES)
         with located(key):
-            fields[key] = convert(value, int)
-    instance: Instance = MODELS[model](name=str(labels["name"]), **fields)
+            fields[key] = (
+                convert(array.item(), int) if array.size == 1 else convert(array.ravel().tolist(), several)
+            )
+    instance: Instance = models[model](name=str(labels["name"]), **fields)
     return instance
 
 

@@ -2,9 +2,10 @@
 
 import gzip
 import json
+import re
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import IO, Annotated, Any, Literal, TypeVar, cast
@@ -15,8 +16,9 @@ from levis import limits
 from levis.errors import InputError
 
 Record = TypeVar("Record")
-VERSION = 1  # of every format
-Version = Annotated[int, msgspec.Meta(ge=VERSION, le=VERSION)]  # unlike a Literal, it also takes 1.0
+VERSION = 1  # of a format that has only one
+Version = Annotated[int, msgspec.Meta(ge=VERSION, le=VERSION)]
+NUMBER_AS_TEXT = r"Expected `(int|float)[^`]*`, got `str`"
 
 
 class CutOffError(InputError):
@@ -91,25 +93,38 @@ def parse_lines(file: IO[bytes]) -> Iterator[tuple[int, Any]]:
 
 
 def convert(value: Any, kind: type[Record]) -> Record:
-    """`value` as a record. Unknown keys are ignored, and 1 and 1.0 stand for each other."""
+    """`value` as a record. Unknown keys are ignored. 1 and 1.0 stand for each other, and "1" for neither."""
+    with suppress(msgspec.ValidationError):
+        return msgspec.convert(value, kind)
     try:
-        return msgspec.convert(value, kind, strict=False)
+        return msgspec.convert(_with_integers(value), kind)
     except msgspec.ValidationError as error:
-        raise InputError(str(error).replace("`$.", "`")) from None
+        hint = "; write a number without quotes" if re.match(NUMBER_AS_TEXT, str(error)) else ""
+        raise InputError(str(error).replace("`$.", "`") + hint) from None
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply") from None
 
 
-def require_format(value: Any, name: str) -> None:
+def _with_integers(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_integers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_integers, value))
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**63 else value
+
+
+def require_format(value: Any, name: str, latest: int = VERSION) -> None:
     """Refuse another kind of file, or another version, before looking at fields that may have changed."""
     if not isinstance(value, dict) or value.get("format") != name:
         found = value.get("format") if isinstance(value, dict) else type(value).__name__
         raise InputError(f'format: expected an object with "format": "{name}", found {found!r:.60}')
-    require_version(value.get("version"))
+    require_version(value.get("version"), latest)
 
 
-def require_version(version: object) -> None:
+def require_version(version: object, latest: int = VERSION) -> None:
     if not isinstance(version, int | float):
-        raise InputError(f"version: expected the number {VERSION}, found {version!r:.60}")
-    if version != VERSION:
+        raise InputError(f"version: expected a number up to {latest}, found {version!r:.60}")
+    if version not in range(1, latest + 1):
         raise InputError(
-            f"version = {version!r:.60}: this release reads version {VERSION}; later ones need a newer levis"
+            f"version = {version!r:.60}: this release reads up to {latest}; later ones need a newer levis"
         )

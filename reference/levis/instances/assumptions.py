@@ -36,4 +36,31 @@ def assumptions(instance: Instance) -> list[Assumption]:
         ("c_min > 0 (Theorem 5.1)", instance.task.least_cost() > 0, "ρ-LEVIS++ runs, with ρ = 1/(T*·K)"),
         ("B* ≥ 1 (implicit in Theorem 5.1)", max_value >= 1, f"B = 1 stands in for B* = {max_value:.4g}"),
     ]
-    return [Assumption(statement, met, None if met else instead) for statement, met, instead in judged]
+    listed = [Assumption(statement, met, None if met else instead) for statement, met, instead in judged]
+    return listed + _reductions(instance)
+
+
+def _reductions(instance: Instance) -> list[Assumption]:
+    """What Section 3 takes for granted, where the given model lacks it."""
+    starts, goals = np.count_nonzero(instance.starts), instance.goal_states
+    changes = {
+        "costs are at most 1": (
+            instance.cost_scale > 1,
+            f"the learner, its parameters and the claims see them divided by {instance.cost_scale:.6g}",
+        ),
+        "there is one start": (starts > 1, f"each episode draws one of {starts:,}"),
+        "there is one goal": (len(goals) > 1, f"all {len(goals):,} count as state {goals[0]}"),
+        "the goal can be reached from every state": (
+            bool(instance.dead_ends),
+            f"the learner is kept from the dead ends, of which there are {len(instance.dead_ends):,}",
+        ),
+        "every state has every action": (
+            not instance.task.available.all(),
+            f"the {(~instance.task.available).sum():,} that are absent or risk a dead end are never chosen",
+        ),
+    }
+    return [
+        Assumption(f"{what} (Section 3)", False, instead)
+        for what, (unmet, instead) in changes.items()
+        if unmet
+    ]

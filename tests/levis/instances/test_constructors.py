@@ -60,11 +60,6 @@ def test_a_table_gets_one_hot_features_and_can_be_learned():
     assert audit(instance, 15).claim("optimism").verdict == "holds"
 
 
-def test_a_large_table_is_refused_with_the_way_out():
-    with pytest.raises(levis.InputError, match="mixture of a few kernels"):
-        levis.from_table(np.ones((30, 2, 30)) / 30, np.ones((30, 2)), initial_state=0, goal_state=1)
-
-
 def test_kernels_are_mixed_by_their_weights():
     instance = levis.from_kernels([TABLE, TABLE[:, ::-1]], [0.25, 0.75], COSTS, initial_state=0, goal_state=1)
     assert instance.transitions == pytest.approx(0.25 * TABLE + 0.75 * TABLE[:, ::-1])
@@ -77,8 +72,8 @@ def test_variants_are_mixed_and_a_successor_listed_twice_adds_up():
 
 
 def test_a_reward_that_is_no_cost_is_named():
-    with pytest.raises(levis.InputError, match=r"cost\(-100\) = 100 is outside"):
-        levis.from_gymnasium(gymnasium.make("CliffWalking-v1"), cost=lambda reward: -reward)
+    with pytest.raises(levis.InputError, match=r"cost\(-1\) = -1 must be finite and at least 0"):
+        levis.from_gymnasium(gymnasium.make("CliffWalking-v1"), cost=lambda reward: reward)
 
 
 def test_an_environment_without_a_table_is_refused():

@@ -122,7 +122,7 @@ def test_bad_input_is_one_message_and_writes_nothing(cli, tmp_path, arguments, m
 @pytest.mark.parametrize(
     ("command", "text", "message"),
     [
-        ("solve", json.dumps(FREE_LOOP | {"version": 2, "theta": "new"}), "version = 2"),
+        ("solve", json.dumps(FREE_LOOP | {"version": 3, "theta": "new"}), "version = 3"),
         ("solve", json.dumps(FREE_LOOP | {"costs": [[0, None], [0, 0]]}), "costs[0][1]"),
         ("solve", json.dumps(FREE_LOOP)[:50], "cut off"),
         ("solve", "", "empty"),

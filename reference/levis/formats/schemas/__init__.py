@@ -22,7 +22,8 @@ def schemas() -> dict[str, dict[str, Any]]:
         "trace": {"anyOf": list(lines), "$defs": definitions},
     }
     return {
-        name: {"$schema": "https://json-schema.org/draft/2020-12/schema"} | body
+        name: {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+        | msgspec.to_builtins(body, str_keys=True)
         for name, body in bodies.items()
     }
 
