@@ -5,6 +5,7 @@ From Levis Require Export OptimalUniqueness.
 Section Perturbation.
 Context {Task : task} {Truth : truth} {Instance_ok : valid_instance}.
 
+(** The perturbed task meets the same hypotheses. *)
 Lemma perturbed_is_valid : forall rho, 0 <= rho -> @valid_instance (perturbed rho) Truth.
 Proof.
   intros rho nonnegative. split; try apply Instance_ok; simpl.

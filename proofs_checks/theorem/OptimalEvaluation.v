@@ -21,9 +21,11 @@ End Definitions.
 
 (** * Limits *)
 
+(** A constant sequence converges. *)
 Lemma limit_of_constant c : Un_cv (fun _ => c) c.
 Proof. intros gap positive. exists O. intros. now rewrite R_dist_eq. Qed.
 
+(** Limits pass through a finite weighted sum. *)
 Lemma limit_of_dot n p (f : nat -> vector) (limit : vector) :
   (forall i, (i < n)%nat -> Un_cv (fun k => f k i) (limit i)) -> Un_cv (fun k => dot n p (f k)) (dot n p limit).
 Proof.
@@ -48,18 +50,22 @@ Context {Task : task} {Truth : truth} {Instance_ok : valid_instance}.
 
 (** * One step *)
 
+(** P is monotone. *)
 Lemma expected_monotone s a V W : (s < states)%nat -> (a < actions)%nat ->
   (forall s', (s' < states)%nat -> V s' <= W s') -> expected s a V <= expected s a W.
 Proof. intros. apply mean_monotone; auto using true_row. Qed.
 
+(** P is linear. *)
 Lemma expected_linear s a x V y W :
   expected s a (fun s' => x * V s' + y * W s') = x * expected s a V + y * expected s a W.
 Proof. now apply dot_linear. Qed.
 
+(** P keeps the sign. *)
 Lemma expected_nonnegative s a V : (s < states)%nat -> (a < actions)%nat ->
   (forall s', (s' < states)%nat -> 0 <= V s') -> 0 <= expected s a V.
 Proof. intros. rewrite <- (dot_zero states (transition true_theta s a)). now apply expected_monotone. Qed.
 
+(** A proper policy names an action at each state. *)
 Lemma proper_is_valid {policy} : proper policy -> valid_policy policy.
 Proof. intros is_proper s is_state. now apply is_proper. Qed.
 
@@ -192,12 +198,14 @@ Proof.
   apply Rle_antisym; [now apply greatest | now apply (greatest (policy_value policy s)); [apply Rle_refl |]].
 Qed.
 
+(** V^π ≥ 0. *)
 Lemma policy_value_nonnegative s : (s < states)%nat -> 0 <= policy_value policy s.
 Proof.
   intros is_state. refine (growing_ineq _ _ _ (policy_has_value s is_state) O).
   apply (policy_cost_grows valid); auto. apply cost_range.
 Qed.
 
+(** V^π(g) = 0. *)
 Lemma policy_value_at_goal : policy_value policy goal = 0.
 Proof.
   apply (UL_sequence _ _ _ (policy_has_value goal goal_is_state)), (Un_cv_ext (fun _ => 0)), limit_of_constant.
@@ -215,7 +223,7 @@ Proof.
 Qed.
 
 (** Comparison: V ≤ W if both are 0 at the goal, and each step lowers W by at least as much as V. *)
-Lemma comparison (V W : vector) : V goal = 0 -> W goal = 0 ->
+Lemma comparison_principle (V W : vector) : V goal = 0 -> W goal = 0 ->
   (forall s, (s < states)%nat -> s <> goal -> V s - expected s (policy s) V <= W s - expected s (policy s) W) ->
   forall s, (s < states)%nat -> V s <= W s.
 Proof.
@@ -229,7 +237,7 @@ Qed.
 Lemma policy_value_least V : V goal = 0 -> pays_for V cost policy ->
   forall s, (s < states)%nat -> policy_value policy s <= V s.
 Proof.
-  intros at_goal pays. apply comparison; auto using policy_value_at_goal. intros s is_state off_goal.
+  intros at_goal pays. apply comparison_principle; auto using policy_value_at_goal. intros s is_state off_goal.
   rewrite policy_value_equation by auto. specialize (pays s is_state off_goal). lra.
 Qed.
 

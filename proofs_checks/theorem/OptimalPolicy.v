@@ -94,6 +94,7 @@ Qed.
 
 (** * V* *)
 
+(** V* is the greatest lower bound of the V^π. *)
 Lemma optimal_value_greatest s low : (s < states)%nat ->
   low <= optimal_value s <-> forall policy, proper policy -> low <= policy_value policy s.
 Proof.
@@ -106,12 +107,15 @@ Proof.
   - exists 0. intros v (policy & ? & ->%unique); auto using policy_value_nonnegative.
 Qed.
 
+(** V* ≤ V^π. *)
 Lemma optimal_value_least policy s : proper policy -> (s < states)%nat -> optimal_value s <= policy_value policy s.
 Proof. intros ? ?. apply optimal_value_greatest; auto using Rle_refl. Qed.
 
+(** V* ≥ 0. *)
 Lemma optimal_value_nonnegative : forall s, (s < states)%nat -> 0 <= optimal_value s.
 Proof. intros. apply optimal_value_greatest; auto using policy_value_nonnegative. Qed.
 
+(** V*(g) = 0. *)
 Lemma optimal_value_at_goal : optimal_value goal = 0.
 Proof.
   destruct some_proper_policy as [policy is_proper]. pose proof goal_is_state.
@@ -125,7 +129,7 @@ Lemma under_optimal_value (V : vector) : V goal = 0 ->
   forall s, (s < states)%nat -> V s <= optimal_value s.
 Proof.
   intros at_goal under s is_state. apply optimal_value_greatest; auto. intros policy is_proper.
-  apply (comparison is_proper); auto using policy_value_at_goal. intros s' inside off_goal.
+  apply (comparison_principle is_proper); auto using policy_value_at_goal. intros s' inside off_goal.
   rewrite (policy_value_equation is_proper) by auto.
   specialize (under s' _ inside (proper_is_valid is_proper s' inside) off_goal). lra.
 Qed.
@@ -142,6 +146,7 @@ Proof.
   - intros. unfold optimal_q, expected. rewrite same, (dot_equal _ _ _ _ same) by auto. now apply unimprovable.
 Qed.
 
+(** Lemma 3.3: one stationary, deterministic, proper policy is optimal at every state. *)
 Theorem optimal_policy_exists : exists policy, optimal policy.
 Proof. destruct optimal_and_unimprovable as (policy & ? & _). now exists policy. Qed.
 
@@ -163,6 +168,7 @@ Proof.
   unfold optimal_q, expected. now rewrite same, (dot_equal _ _ _ _ same), (policy_value_equation is_proper s).
 Qed.
 
+(** So some action has Q* = V*. *)
 Lemma optimal_value_attained : forall s, (s < states)%nat -> s <> goal ->
   exists a, (a < actions)%nat /\ optimal_q s a = optimal_value s.
 Proof.
@@ -182,6 +188,7 @@ Proof.
   destruct (proper_steps_bounded (proj1 is_optimal)) as [steps ?]. now exists steps, policy.
 Qed.
 
+(** T* ≥ 1, since the initial state is not the goal. *)
 Lemma max_steps_at_least_one : 1 <= max_steps.
 Proof.
   apply under_max_steps. intros policy steps _ bounded. specialize (bounded 1%nat initial initial_is_state).

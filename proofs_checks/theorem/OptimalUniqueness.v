@@ -48,15 +48,18 @@ Qed.
 
 (** * The residual *)
 
+(** LV ≤ c + PV for every action. *)
 Lemma residual_under V s a : (a < actions)%nat -> V s + bellman_residual V s <= cost s a + expected s a V.
 Proof. intros under%(least_under _ (fun a => cost s a + expected s a V)). unfold bellman_residual. lra. Qed.
 
+(** LV = c + PV for some action. *)
 Lemma residual_attained V s : exists a, (a < actions)%nat /\ cost s a + expected s a V = V s + bellman_residual V s.
 Proof.
   unfold bellman_residual. edestruct (least_attained actions) as (a & ? & ->); [apply some_action |].
   exists a. split; [auto | ring].
 Qed.
 
+(** LV = V at the goal. *)
 Lemma residual_at_goal V : bellman_residual V goal = 0.
 Proof.
   destruct (residual_attained V goal) as (a & is_action & attained).
@@ -126,6 +129,7 @@ Proof.
     pose proof (cost_of_steps policy valid n s is_state). lra.
 Qed.
 
+(** The remark after Lemma 3.3. *)
 Lemma positive_costs_suffice : 0 < least_cost -> improper_is_costly.
 Proof.
   intros positive policy valid improper. apply NNPP. intros finite. apply improper. intros s is_state.
