@@ -40,7 +40,7 @@ class Audit(Outcome):
         broken = f"; {self.first_broken} broke first" if self.first_broken else ""
         return (
             f"<Audit at radius {self.radius}: {self.episodes:,} episodes, {self.steps:,} steps, "
-            f"regret {self.regret:,.2f}; {counts}{broken}>"
+            f"regret {self.regret:,.2f}; {counts}{broken}{'; frozen' * self.frozen}>"
         )
 
     @property
@@ -71,8 +71,8 @@ def audit(
 ) -> Audit:
     """Run `algorithm` on an instance, a file or a built-in name. Judge the claims it declares, and `claims`.
 
-    `radius` is "paper", "tight", a scale or a schedule. With `frame`, the result has a row for each step.
-    Further keywords are those of `levis.choose_parameters`.
+    `radius` is "paper", "proved", "empirical", "tight", a scale or a schedule. With `frame`, the result has
+    a row for each step. Further keywords are those of `levis.choose_parameters`.
     """
     request = Request(
         source=instance,

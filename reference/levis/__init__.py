@@ -5,6 +5,7 @@ The names below are the public API, which `docs/python.md` describes. Submodules
 
 from levis.agent import LevisPlusPlus
 from levis.as_given import solve
+from levis.empirical_radius import EmpiricalRadius
 from levis.errors import InputError, UncertifiedError
 from levis.events import Accuracy, Plan, Step, Sweep
 from levis.experiment import Experiment
@@ -16,17 +17,20 @@ from levis.instances.toy_text import LiveEnvironment, from_gymnasium
 from levis.model import Instance, Task
 from levis.optimal import Solution
 from levis.parameters import Parameters, choose_parameters
+from levis.radius import Observation
 from levis.running import run
 from levis.simulation import Outcome, simulate
 
 __all__ = [
     "Accuracy",
+    "EmpiricalRadius",
     "Experiment",
     "InputError",
     "Instance",
     "LevisPlusPlus",
     "LiveEnvironment",
     "Moments",
+    "Observation",
     "Outcome",
     "Parameters",
     "Plan",

@@ -20,7 +20,7 @@ from levis.greedy import greedy_action
 from levis.home import Moments, home, value_powers
 from levis.model import Task
 from levis.parameters import Parameters
-from levis.radius import RadiusSchedule, paper_radius
+from levis.radius import Observation, RadiusSchedule, paper_radius, teach
 
 
 class LevisPlusPlus:
@@ -71,6 +71,8 @@ class LevisPlusPlus:
         targets = self.powers[:, next_state]  # y_l
         home_radius = self.schedule(self.t, self.current)
         moments = self.weigh(features, home_radius)
+        seen = Observation(features, targets, moments.squared_weights, self.powers, self.current)
+        noise_proxies = teach(self.schedule, seen)
         self.current = regression.update(self.current, features, targets, moments.squared_weights)
         self.radius = self.schedule(self.t, self.current)
         step = Step(
@@ -84,6 +86,7 @@ class LevisPlusPlus:
             errors=moments.errors,
             weights=moments.squared_weights,
             estimates=self.current.estimates,
+            noise_proxies=noise_proxies,
         )
         self.listener(step)
         return step

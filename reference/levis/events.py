@@ -33,6 +33,7 @@ class Step:
     errors: Floats  # E_l
     weights: Floats  # w²_l, the squared weights
     estimates: Floats  # θ_l after the update
+    noise_proxies: Floats | None = None  # q_l, from a schedule that has them
 
 
 @dataclass(frozen=True, eq=False, slots=True, kw_only=True)

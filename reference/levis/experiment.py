@@ -12,7 +12,7 @@ from levis.events import Listener, ignore
 from levis.hooks import check_hooks
 from levis.model import Instance
 from levis.parameters import Parameters
-from levis.schedules import Radius, Schedule, scale_of, schedule_name, start_schedule
+from levis.schedules import Radius, Schedule, require_meaning, scale_of, schedule_name, start_schedule
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -35,6 +35,7 @@ class Experiment:
     ) -> None:
         if tight or (tight is not None and radius == "tight"):
             radius = "tight" if tight else None
+        require_meaning(radius, algorithm)
         scale = parameters.radius_scale if radius is None else scale_of(radius)
         vars(self).update(
             instance=instance,

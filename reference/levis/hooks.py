@@ -13,7 +13,7 @@ from levis.arrays import Floats, frozen
 from levis.errors import InputError
 from levis.events import Accuracy
 from levis.home import Moments
-from levis.radius import RadiusSchedule
+from levis.radius import Observation, RadiusSchedule
 
 
 def defined_at(function: Callable[..., Any]) -> str:
@@ -24,7 +24,7 @@ def defined_at(function: Callable[..., Any]) -> str:
 
 
 def checked_schedule(schedule: RadiusSchedule) -> RadiusSchedule:
-    return _Checked(schedule, _radius)
+    return _CheckedLearner(schedule) if hasattr(schedule, "learn") else _Checked(schedule, _radius)
 
 
 def check_hooks(agent: LevisPlusPlus) -> None:
@@ -63,6 +63,27 @@ class _Checked:
             return self._check(found)
         except InputError as error:
             raise InputError(f"{defined_at(self)}: {error}") from None
+
+
+class _CheckedLearner(_Checked):
+    """A schedule that has `learn`, which answers with q_l at every step or at none."""
+
+    def __init__(self, schedule: Any) -> None:
+        super().__init__(schedule, _radius)
+        self._learn = _Checked(schedule.learn, self._proxies)
+        self._shape: tuple[int, ...] = ()
+        self._answers: set[bool] = set()
+
+    def learn(self, seen: Observation) -> Any:
+        self._shape = seen.targets.shape
+        views = (frozen(array.view()) for array in seen[:-1])
+        return self._learn(seen._make((*views, seen.regression)))
+
+    def _proxies(self, found: Any) -> Floats | None:
+        self._answers.add(found is None)
+        if len(self._answers) > 1:
+            raise InputError("it must return q at every step, or None at every step")
+        return None if found is None else _numbers("q", found, self._shape)
 
 
 def _radius(found: Any) -> float:

@@ -2,7 +2,10 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
+from levis.arrays import Floats
+from levis.model import Task
 from levis.parameters import Parameters
 from levis.regression import Regression
 
@@ -11,6 +14,22 @@ RadiusSchedule = Callable[[int, Regression], float]
 
 The lemmas hold for any schedule that never decreases.
 """
+MakeSchedule = Callable[[Task, Parameters], RadiusSchedule]
+
+
+class Observation(NamedTuple):
+    """One step, as a schedule that has a method `learn` is shown it. The first axis is the level."""
+
+    features: Floats  # x_l
+    targets: Floats  # y_l
+    squared_weights: Floats  # w²_l
+    powers: Floats  # U^(2^l), as [l][s]: every value that y_l could have had
+    regression: Regression  # before the update
+
+
+def teach(schedule: RadiusSchedule, seen: Observation) -> Floats | None:
+    """Show a step to a schedule that learns. It may answer with the q_l of the claim `noise-proxy`."""
+    return schedule.learn(seen) if hasattr(schedule, "learn") else None
 
 
 def paper_radius(t: int, dimension: int, parameters: Parameters) -> float:

@@ -32,9 +32,11 @@ class StepBlock:
     errors: Floats
     squared_weights: Floats
     estimates: Floats
+    noise_proxies: Floats | None = None
 
 
 def block_of(steps: Sequence[Step]) -> StepBlock:
+    proxies = [step.noise_proxies for step in steps if step.noise_proxies is not None]
     return StepBlock(
         t=np.array([step.t for step in steps], dtype=np.int64),
         states=np.array([step.state for step in steps], dtype=np.int64),
@@ -46,14 +48,17 @@ def block_of(steps: Sequence[Step]) -> StepBlock:
         errors=np.array([step.errors for step in steps], dtype=float),
         squared_weights=np.array([step.weights for step in steps], dtype=float),
         estimates=np.array([step.estimates for step in steps], dtype=float),
+        noise_proxies=np.array(proxies, dtype=float) if proxies else None,
     )
 
 
 def columns_of(instance: Instance, blocks: Sequence[StepBlock], plan_times: Sequence[int]) -> Columns:
     """What the agent reported of a whole run, with its costs and regret. Neither includes a perturbation."""
+    blocks = blocks or [block_of([])]
     columns = {
-        field.name: np.concatenate([getattr(block, field.name) for block in blocks or [block_of([])]])
+        field.name: np.concatenate([getattr(block, field.name) for block in blocks])
         for field in fields(StepBlock)
+        if getattr(blocks[0], field.name) is not None
     }
     states, costs = columns["states"], instance.costs[columns["states"], columns["actions"]]
     starts = np.append(instance.goal_state, columns["next_states"])[:-1] == instance.goal_state

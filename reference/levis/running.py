@@ -34,7 +34,8 @@ def run(
 ) -> Outcome:
     """Play `algorithm` on `instance`. The same arguments give the same run.
 
-    `radius` is "paper", "tight", a scale or a schedule. With `frame`, the outcome has a row for each step.
+    `radius` is "paper", "proved", "empirical", "tight", a scale or a schedule. With `frame`, the outcome has
+    a row for each step.
     """
     require_minimizer(minimizer)
     experiment = Experiment(

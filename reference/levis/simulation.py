@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from levis import limits
+from levis.agent import LevisPlusPlus
+from levis.arrays import Floats
 from levis.episodes import Agent, Environment, transitions
 from levis.model import Instance
 from levis.optimal import solve
@@ -35,6 +37,7 @@ class Outcome:
     cost: float
     regret: float  # (3.1): the cost, less V* of the first state of each episode begun
     finished: bool
+    frozen: bool = False  # the last plan found an empty set: V = 0, random actions, and nothing is learned
 
     @property
     def frame(self) -> "DataFrame":
@@ -114,4 +117,10 @@ def simulate(
         cost=cost,
         regret=cost - optimal_cost,
         finished=completed == episodes,
+        frozen=isinstance(agent, LevisPlusPlus) and is_empty_plan(agent.q_values, agent.task.costs),
     )
+
+
+def is_empty_plan(q_values: Floats, costs: Floats) -> bool:
+    """Whether DEVI found the ellipsoid ∩ 𝓑 empty. It then returns Q = 0, and otherwise Q ≥ c."""
+    return bool(costs.any() and not q_values.any())

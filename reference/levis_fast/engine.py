@@ -17,7 +17,7 @@ from levis.experiment import Experiment
 from levis.model import Instance
 from levis.optimal import solve
 from levis.parameters import require_value_bound
-from levis.simulation import Outcome, Proceed, generators, step_cap
+from levis.simulation import Outcome, Proceed, generators, is_empty_plan, step_cap
 from levis.tolerances import ROUNDOFF
 from levis_fast.journal import start_journal, steps_in
 from levis_fast.kernel.gauges import start_gauges
@@ -91,6 +91,7 @@ class Engine:
         require_value_bound(parameters.value_bound, solution.max_value)
         self.experiment, self.listener = experiment, listener
         self.separated_at: int | None = None
+        self._frozen = False
         self._cap, self._generators = step_cap(episodes, max_steps), generators(seed)
         self.model = make_model(instance.task.perturbed(parameters.perturbation))
         self.world = start_world(instance, episodes, checkpoints)
@@ -166,6 +167,7 @@ class Engine:
                 cost=float(progress["cost"]),
                 regret=float(progress["cost"] - progress["optimal_cost"]),
                 finished=self.episodes == world.episodes,
+                frozen=self._frozen,
             ),
             regrets=dict(zip(world.checkpoints[:reached].tolist(), world.regrets.tolist(), strict=False)),
             separated_at=self.separated_at,
@@ -198,6 +200,9 @@ class Engine:
         )
         q_values = planner.plan(t, ellipsoid)
         adopt(learner, q_values)
+        self._frozen = is_empty_plan(
+            q_values, self.experiment.instance.costs + self.experiment.parameters.perturbation
+        )
         if not self.separated_at and learner.policy.tie_counts[self.world.initial_state] < q_values.shape[1]:
             self.separated_at = t
         plan = Plan(t=t, radius=radius, q_values=frozen(q_values))

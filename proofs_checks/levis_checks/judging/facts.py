@@ -27,6 +27,7 @@ class Steps:
     estimated_variances: Floats  # v̄_l
     errors: Floats  # E_l
     squared_weights: Floats  # w²_l
+    noise_proxies: Floats | None = None  # q_l, if the radius has them
 
     # From the model. Σ_l is rebuilt from the true features and the reported weights.
     costs: Floats

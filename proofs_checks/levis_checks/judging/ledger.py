@@ -54,6 +54,7 @@ class Ledger:
             estimated_variances=block.estimated_variances,
             errors=block.errors,
             squared_weights=weights,
+            noise_proxies=block.noise_proxies,
             costs=_column(truth.costs[states, block.actions]),
             starts=_column(np.append(self._next_state, next_states[:-1]) == instance.goal_state),
             optimal_values=_column(truth.solution.values[states]),

@@ -37,5 +37,7 @@ MODULES = (
     "devi_stop",
     "error_widths",
     "weight_range",
+    # What the empirical radius rests on
+    "noise_proxy",
 )
 CLAIMS: tuple[Claim, ...] = tuple(import_module(f"{__name__}.{module}").CLAIM for module in MODULES)

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 INSTANCE_HELP = "A .json or .npz file, or a built-in name with options, such as two-state:d=8,cost=0.1."
 RADIUS_HELP = (
-    "paper for (5.1), a number to scale its noise terms, tight for the least that contains θ*, "
+    "paper for (5.1), a number to scale its noise terms, proved for a smaller valid one, empirical for a "
+    "valid one from the data, which learns soonest, tight for the least that contains θ*, "
     "or FILE.py:NAME for a schedule."
 )
 Claims = Annotated[

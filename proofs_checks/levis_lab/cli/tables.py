@@ -15,6 +15,10 @@ from levis_checks.judging.verdicts import ClaimResult, first_broken
 from levis_lab.cli.output import console, say, table
 
 CONTAINMENT = "confidence-containment"
+FROZEN = (
+    "\nThe learner is frozen: at its last plan the ellipsoid held no valid model, so it had lost θ*. It acts "
+    "at random and learns nothing more, unless its radius grows with time alone."
+)
 STYLES = {"holds": "green", "vacuous": "yellow", "violated": "bold red", "premise-failed": "magenta"}
 
 
@@ -31,7 +35,8 @@ def show_instance(instance: Instance) -> None:
 
 def summary(outcome: Outcome) -> str:
     counts = f"{outcome.episodes:,} episodes, {outcome.steps:,} steps, {outcome.plans:,} plans"
-    return f"{counts}, regret {outcome.regret:,.2f}" + ("" if outcome.finished else " (unfinished)")
+    notes = ("" if outcome.finished else " (unfinished)") + (FROZEN if outcome.frozen else "")
+    return f"{counts}, regret {outcome.regret:,.2f}{notes}"
 
 
 def show_claims(runs: dict[str, Sequence[ClaimResult]]) -> None:

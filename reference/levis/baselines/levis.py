@@ -1,13 +1,16 @@
 """Our reconstruction of LEVIS: one unweighted ridge regression of V(s′) on φ_V."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
 from levis.agent import LevisPlusPlus
 from levis.arrays import Floats, frozen
 from levis.baselines.fixed import NO_LEVELS
+from levis.baselines.self_normalized import ByDeterminant, by_time
 from levis.home import Moments
+from levis.radius import MakeSchedule
 from levis.regression import Regression
 
 
@@ -17,6 +20,7 @@ class Levis(LevisPlusPlus):
     title = "LEVIS"
     claims = ("planning",)
     fixed_levels = 1
+    valid_radii: Mapping[str, MakeSchedule] = {"proved": by_time, "empirical": ByDeterminant}
 
     def default_radius(self, t: int, current: Regression) -> float:
         """β_t = scale·B·√(d·log(4t²(1 + tB²M²/λ)/δ)) + √λ·S_θ."""

@@ -1,12 +1,14 @@
 """Our reconstruction of LEVIS⁺: a regression of V weighted by its variance, which one of V² estimates."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
 from levis.agent import LevisPlusPlus
 from levis.arrays import Floats, frozen
 from levis.home import Moments, estimated_variances
+from levis.radius import MakeSchedule
 from levis.regression import Regression, uncertainties
 
 
@@ -17,6 +19,7 @@ class LevisPlus(LevisPlusPlus):
     claims = ("planning",)
     fixed_levels = 2
     covered_levels = slice(1)
+    valid_radii: Mapping[str, MakeSchedule] = {}  # its weights rest on two more radii, which no schedule sets
 
     def bernstein_radius(self, t: int, deviation: float, size: float) -> float:
         """β(σ, R, R·M), for noise with standard deviation σ and size R."""

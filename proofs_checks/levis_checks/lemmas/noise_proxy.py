@@ -1,0 +1,25 @@
+"""The inner inequality of the empirical radius, which is not the paper's: see `levis/empirical_radius.py`.
+
+q_l is what the schedule reported of the step. ε and v come from the model, which the schedule never sees.
+"""
+
+from levis_checks.judging.claim import LEVEL, Claim, Comparison, Comparisons, G
+from levis_checks.judging.facts import Steps
+from levis_checks.judging.truth import Truth
+
+
+def check(truth: Truth, steps: Steps) -> Comparisons:
+    if steps.noise_proxies is not None:
+        needed = (steps.noises**2 + 2 * steps.true_variances) / 3
+        ceiling = steps.ranges**2 / 3  # the most that any distribution on that range needs
+        yield Comparison("each step", needed, steps.noise_proxies, ceiling=ceiling, axes=LEVEL)
+
+
+CLAIM = Claim(
+    id="noise-proxy",
+    statement="(ε_l² + 2v_l)/3 ≤ q_l, for ε_l = y_l − E[y_l]",
+    needs=(G,),
+    premises="the empirical radius, or another schedule that reports a q_l; not in the paper",
+    about=("noise_proxies",),
+    on_steps=check,
+)
