@@ -25,8 +25,9 @@ def test_no_run_of_levis_plus_plus_violates_a_claim():
     verdicts, tightest = {claim.id: Counter() for claim in CLAIMS}, Counter()
 
     @settings(max_examples=5 * settings().max_examples)
-    @given(experiments(tight=None), lengths, seeds)
-    def run(experiment, steps, seed):
+    @given(experiments(tight=None), st.sampled_from([None, None, "empirical"]), lengths, seeds)
+    def run(drawn, radius, steps, seed):
+        experiment = Experiment(drawn.instance, drawn.parameters, radius=radius or drawn.radius)
         for claim in audited(experiment, steps, seed):
             assert claim.verdict != "violated", claim
             verdicts[claim.id][claim.verdict] += 1
