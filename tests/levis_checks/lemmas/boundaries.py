@@ -259,5 +259,9 @@ CASES = {
         ("at most", 0.4, lambda x: steps(squared_weights=[x, 0, 0])),
         ("at most", 4, lambda x: steps(squared_weights=[0, 0, x], uncertainties=[0, 0, 8])),
     ],
+    "noise-proxy": [
+        ("each step", 0.25, lambda x: steps(noise_proxies=[9, 0.25, 9], noises=[0, -sqrt(3 * x - 0.2), 0])),
+        ("each step", 0.1, lambda x: steps(noise_proxies=[9, 9, 0.1], true_variances=[0, 0, 1.5 * x])),
+    ],
 }
 EVERY_CASE = [Case(claim, *case) for claim, cases in CASES.items() for case in cases]
