@@ -1,6 +1,25 @@
 (** Prints the main statements, and the axioms on which they rest. *)
 
-From Levis Require Import Radii Plans Optimal Empirical.
+From Levis Require Import Main Printed TwoState Empirical.
+
+(** Show which task and which radius each statement is about. *)
+Arguments probability : clear implicits.
+Arguments valid_solver : clear implicits.
+
+Check @regret_bound.
+Print Assumptions regret_bound.
+
+Check @perturbed_regret_bound.
+Print Assumptions perturbed_regret_bound.
+
+Check @running_regret_bound.
+Print Assumptions running_regret_bound.
+
+Check @two_state_regret_bound.
+Print Assumptions two_state_regret_bound.
+
+Check @two_state_perturbed_regret_bound.
+Print Assumptions two_state_perturbed_regret_bound.
 
 Check @confidence_containment.
 Print Assumptions confidence_containment.

@@ -91,6 +91,11 @@ Qed.
 Lemma zeta_large t : (0 < t)%nat -> 2 <= zeta t.
 Proof. intros. apply (zeta_covers t O); auto. now apply ln_nonnegative, count_at_least_one. Qed.
 
+Lemma slope_nonnegative t beta : 0 <= beta -> 0 <= slope t beta.
+Proof.
+  intros. unfold slope. pose proof (sqrt_pos (INR dimension * iota t)). pose proof (sqrt_pos (2 * zeta t)). nra.
+Qed.
+
 Definition bet (rate : R) (l : nat) (h : history) : R :=
   exp (rate * martingale l h - 2 / 3 * rate ^ 2 * variance_sum l h).
 
@@ -106,8 +111,7 @@ Proof.
              (- rate) (2 / 3 * rate ^ 2) (noise_is_centred reached is_action l)).
     intros s' _. unfold martingale, variance_sum. rewrite !total_step by discriminate.
     replace (_ - _ - _) with (- rate * noise s') by (unfold noise; ring).
-    assert (-1 <= noise s' <= 1).
-    { pose proof (target_range h l s'). pose proof (true_mean_range reached is_action l). unfold noise. lra. }
+    assert (-1 <= noise s' <= 1) by now apply noise_range.
     eapply Rle_trans; [apply (exp_under_quadratic (2 / 3)); nra | lra].
   - change (dot _ _ _) with (true_variance h a l). apply exp_monotone. lra.
 Qed.
@@ -172,7 +176,7 @@ Proof.
     nra.
 Qed.
 
-(** Lemma D.8, [martingale-concentration]. It holds for every radius. *)
+(** Lemma D.8, `martingale-concentration`. It holds for every radius. *)
 Theorem martingale_concentration n :
   1 - INR levels * failure_probability <= probability n (always concentrated).
 Proof.

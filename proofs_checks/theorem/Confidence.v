@@ -112,9 +112,8 @@ Proof.
   - pose proof (information_step h a O l). unfold leverage in *. lra.
   - now apply successors.
   - now apply noise_is_centred.
-  - now apply weight_covers_variance.
-  - intro s'. pose proof (target_range h l s'). pose proof (true_mean_range reached is_action l).
-    unfold noise. lra.
+  - now apply noise_variance.
+  - intro. now apply noise_range.
   - intro s'. rewrite <- moved. apply energy_nonnegative.
 Qed.
 

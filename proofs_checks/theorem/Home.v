@@ -7,13 +7,17 @@ Context {Task : task} {Truth : truth} {Parameters : parameters} {Schedule : sche
 Context {Instance_ok : valid_instance} {Parameters_ok : valid_parameters}.
 Context {Schedule_ok : valid_schedule} {Solver_ok : valid_solver}.
 
-(** Cauchy–Schwarz: a regression's error at x is at most its uncertainty times its distance. *)
-Lemma prediction_error {r} x theta : well_formed r ->
-  Rabs (dot dimension x theta - dot dimension x (estimate r)) <= uncertainty r x * distance r theta.
+(** Cauchy–Schwarz: the error at x is at most the uncertainty at x times the distance. *)
+Lemma error_by_distance {r} x middle theta : well_formed r ->
+  Rabs (dot dimension x theta - dot dimension x middle) <= uncertainty r x * distance_in (gram r) middle theta.
 Proof.
   intros formed. eapply Rle_trans; [| apply (dual_norms formed)]. right. f_equal.
-  rewrite (dot_linear _ x (fun i => theta i - estimate r i) 1 theta (-1) (estimate r)); intros; ring.
+  rewrite (dot_linear _ x (fun i => theta i - middle i) 1 theta (-1) middle); intros; ring.
 Qed.
+
+Lemma prediction_error {r} x theta : well_formed r ->
+  Rabs (dot dimension x theta - dot dimension x (estimate r)) <= uncertainty r x * distance r theta.
+Proof. apply error_by_distance. Qed.
 
 Lemma distance_nonnegative r theta : 0 <= distance r theta.
 Proof. apply sqrt_pos. Qed.
@@ -25,6 +29,8 @@ Proof. intros inside. eapply Rle_trans; [apply distance_nonnegative | apply (ins
 Definition step_upper_variance h a l :=
   upper_variance (home_radius h) (learner_after h) (step_features h a) l.
 Definition step_error h a l := variance_error (home_radius h) (learner_after h) (step_features h a) l.
+
+(** * One step, whatever the estimates *)
 
 Context {h : history} {a : nat} (reached : possible h) (is_action : (a < actions)%nat).
 
@@ -58,37 +64,78 @@ Proof.
   pose proof (target_range h l s'). pose proof (true_mean_range l). split; [apply pow2_ge_0 | nra].
 Qed.
 
-Hypothesis inside : contained h.
+Lemma noise_range l s' : -1 <= target h l s' - true_mean h a l <= 1.
+Proof. pose proof (target_range h l s'). pose proof (true_mean_range l). lra. Qed.
 
-Lemma estimated_mean_error l : (l < levels)%nat ->
-  Rabs (estimated_mean (learner_after h) (step_features h a) l - true_mean h a l)
-  <= home_radius h * uncertainty (planned_fit h l) (step_features h a l).
+(** (E.3) and (E.5), `noise-size`: HOME's two floors keep the weighted noise η small. *)
+Theorem noise_size l s' :
+  let w := sqrt (step_weight h a l) in
+  let eta := Rabs (target h l s' - true_mean h a l) / w in
+  eta <= sqrt (INR (S (length h))) /\ eta * Rmin 1 (step_uncertainty h a l / w) <= / gamma_squared.
 Proof.
-  intros is_level. pose proof (true_mean_range l) as range. set (x := step_features h a l).
-  apply Rle_trans with (Rabs (true_mean h a l - dot dimension x (estimate (fit h l)))).
-  { unfold estimated_mean, fit, x. clear - range. split_extremes; lra. }
-  rewrite true_mean_is_linear. apply (Rle_trans _ _ _ (prediction_error x _ (fit_well_formed h l))).
-  rewrite Rmult_comm. apply Rmult_le_compat; auto using distance_nonnegative, uncertainty_nonnegative.
-  - apply (Rle_trans _ _ _ (inside l is_level)), (radius_never_decreases h (O, O)).
-  - now apply uncertainty_ratio.
+  intros w eta. destruct (weight_floors h a l) as [by_time by_uncertainty]. pose proof gamma_squared_positive.
+  assert (0 < w) by apply sqrt_lt_R0, weight_positive.
+  assert (square : w * w = step_weight h a l) by apply sqrt_sqrt, Rlt_le, weight_positive.
+  assert (0 <= eta) by (apply divide_nonnegative; auto using Rabs_pos).
+  assert (eta * w <= 1) by (unfold eta; field_simplify; [apply Rabs_le, noise_range | lra]).
+  rewrite <- square in *. split.
+  - assert (positive : 0 < INR (S (length h))) by (apply lt_0_INR; lia). apply root_at_least.
+    apply Rmult_le_compat_l with (r := INR (S (length h))) in by_time; [rewrite Rinv_r in by_time |]; try lra.
+    assert (0 <= eta * w) by nra. assert (eta * w * (eta * w) <= 1) by nra.
+    apply (Rmult_le_reg_r (w * w)); nra.
+  - assert (step_uncertainty h a l / w <= / gamma_squared * w).
+    { apply divide_at_most; auto. apply (Rmult_le_reg_l gamma_squared); [auto | field_simplify; lra]. }
+    pose proof (Rmin_r 1 (step_uncertainty h a l / w)). assert (0 < / gamma_squared) by now apply Rinv_0_lt_compat. nra.
 Qed.
 
-(** Lemma 6.1, [variance-error-bound]. *)
-Theorem variance_error_bound l : (S l < levels)%nat ->
-  Rabs (estimated_variance (learner_after h) (step_features h a) l - true_variance h a l) <= step_error h a l.
+(** ‖θ* − θ_l‖ in Σ̂_l, times û_l. *)
+Definition planned_miss (l : nat) : R :=
+  distance_in (gram (planned_fit h l)) (estimate (fit h l)) true_theta * uncertainty (planned_fit h l) (step_features h a l).
+
+Lemma estimated_mean_error l :
+  Rabs (estimated_mean (learner_after h) (step_features h a) l - true_mean h a l) <= planned_miss l.
 Proof.
-  intros is_level. rewrite variance_by_moments. unfold step_error, estimated_variance, variance_error.
-  pose proof (estimated_mean_error l ltac:(lia)) as first.
-  pose proof (estimated_mean_error (S l) is_level) as second.
-  unfold planned_fit in *.
+  pose proof (true_mean_range l) as range. set (x := step_features h a l).
+  apply Rle_trans with (Rabs (true_mean h a l - dot dimension x (estimate (fit h l)))).
+  - unfold estimated_mean, fit, x. clear - range. split_extremes; lra.
+  - unfold planned_miss. rewrite true_mean_is_linear, Rmult_comm. apply error_by_distance, planned_well_formed.
+Qed.
+
+(** Lemma E.1, `variance-error-split`. *)
+Theorem variance_error_split l :
+  Rabs (estimated_variance (learner_after h) (step_features h a) l - true_variance h a l)
+  <= Rmin 1 (2 * planned_miss l) + Rmin 1 (planned_miss (S l)).
+Proof.
+  rewrite variance_by_moments. unfold estimated_variance.
+  pose proof (estimated_mean_error l) as first. pose proof (estimated_mean_error (S l)) as second.
   set (m := estimated_mean _ _ l) in *. set (m' := estimated_mean _ _ (S l)) in *.
   assert (range : 0 <= m <= 1) by apply clip_range. assert (range' : 0 <= m' <= 1) by apply clip_range.
   pose proof (true_mean_range l) as true_range. pose proof (true_mean_range (S l)) as true_range'.
   replace (_ - _) with (- (m ^ 2 - true_mean h a l ^ 2) + (m' - true_mean h a (S l))) by ring.
-  eapply Rle_trans; [apply Rabs_triang |]. apply Rplus_le_compat; apply Rmin_glb; auto.
-  - apply Rabs_le. nra.
-  - clearbody m. clear - first range true_range. split_extremes; nra.
-  - apply Rabs_le. lra.
+  eapply Rle_trans; [apply Rabs_triang |]. apply Rplus_le_compat; apply Rmin_glb; auto; apply Rabs_le.
+  - nra.
+  - apply absolute_between in first. clear - first range true_range. split; nra.
+  - lra.
+Qed.
+
+(** * While θ* is in every ellipsoid *)
+
+Hypothesis inside : contained h.
+
+Lemma planned_miss_under l : (l < levels)%nat ->
+  planned_miss l <= home_radius h * uncertainty (planned_fit h l) (step_features h a l).
+Proof.
+  intros is_level. apply Rmult_le_compat_r; [apply uncertainty_nonnegative |].
+  apply Rle_trans with (distance (fit h l) true_theta); [apply sqrt_le_1_alt, planned_gram_is_smaller |].
+  apply (Rle_trans _ _ _ (inside l is_level)), (radius_never_decreases h (O, O)).
+Qed.
+
+(** Lemma 6.1, `variance-error-bound`. *)
+Theorem variance_error_bound l : (S l < levels)%nat ->
+  Rabs (estimated_variance (learner_after h) (step_features h a) l - true_variance h a l) <= step_error h a l.
+Proof.
+  intros is_level. apply (Rle_trans _ _ _ (variance_error_split l)).
+  apply Rplus_le_compat; apply Rle_min_compat_l; [apply Rmult_le_compat_l; [lra |] |]; apply planned_miss_under; lia.
 Qed.
 
 (** The step of Lemma D.6: v ≤ σ² ≤ v + 2E. *)
@@ -111,8 +158,8 @@ Proof.
   rewrite upper_variance_at_top by auto. apply true_variance_range.
 Qed.
 
-(** (E.4) and (E.6), [noise-variance]. *)
-Theorem weight_covers_variance l : true_variance h a l <= step_weight h a l.
+(** (E.4) and (E.6), `noise-variance`. *)
+Theorem noise_variance l : true_variance h a l <= step_weight h a l.
 Proof. apply (Rle_trans _ _ _ (upper_variance_covers l)), Rmax_l. Qed.
 
 End Home.

@@ -54,6 +54,9 @@ Qed.
 Lemma clip_range x : 0 <= clip x <= 1.
 Proof. split_extremes; lra. Qed.
 
+Lemma absolute_between {x bound} : Rabs x <= bound -> - bound <= x <= bound.
+Proof. split_extremes; lra. Qed.
+
 Lemma power_range x n : 0 <= x <= 1 -> 0 <= x ^ n <= 1.
 Proof. intros. induction n; simpl; nra. Qed.
 

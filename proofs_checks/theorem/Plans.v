@@ -50,23 +50,18 @@ Proof.
       pose proof (sum_monotone levels _ _ (fun l _ => grown l)). lra.
 Qed.
 
-Context {Schedule_ok : valid_schedule} {Solver_ok : valid_solver}.
-
-(** [devi-call-bound], in its closed form, for any t ≥ T. *)
-Theorem plan_count_bound h t : possible h -> h <> [] -> (length h <= t)%nat -> plan_count h <= call_bound t.
+(** Lemmas 6.4 and D.2, `devi-call-bound`. *)
+Theorem devi_call_bound h : possible h -> h <> [] ->
+  plan_count h <= 1 + (ln (INR (length h)) + sum levels (fun l => information (fit h l))) / ln 2 <= call_bound (length h).
 Proof.
-  intros reached started early. pose proof (plans_are_doublings h started).
-  pose proof (plan_time_range h started).
-  assert (ln (INR (plan_time (learner_after h))) <= ln (INR t))
-    by (apply ln_monotone; [apply lt_0_INR | apply le_INR]; lia).
-  assert (sum levels (fun l => information (planned_fit h l)) <= INR levels * (INR dimension * iota t)).
-  { rewrite <- sum_constant. apply sum_monotone. intros l _.
-    apply (Rle_trans _ _ _ (proj2 (planned_information h l))),
-        (Rle_trans _ _ _ (information_bound h l reached)).
-    apply Rmult_le_compat_l; auto using pos_INR, iota_monotone. }
-  unfold call_bound. pose proof ln_lt_2.
-  enough (plan_count h - 1 <= (ln (INR t) + INR levels * (INR dimension * iota t)) / ln 2) by lra.
-  apply divide_at_least; lra.
+  intros reached started. pose proof ln_lt_2. split.
+  - pose proof (plans_are_doublings h started). pose proof (plan_time_range h started).
+    assert (ln (INR (plan_time (learner_after h))) <= ln (INR (length h)))
+      by (apply ln_monotone; [apply lt_0_INR | apply le_INR]; lia).
+    pose proof (sum_monotone levels _ _ (fun l _ => proj2 (planned_information h l))).
+    apply (Rplus_le_reg_l (-1)). ring_simplify. apply divide_at_least; lra.
+  - apply Rplus_le_compat_l, Rmult_le_compat_r, Rplus_le_compat_l; [apply Rlt_le, Rinv_0_lt_compat; lra |].
+    rewrite <- sum_constant. apply sum_monotone. intros l _. now apply information_bound.
 Qed.
 
 End Plans.

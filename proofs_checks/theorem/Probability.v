@@ -114,6 +114,19 @@ Proof.
   destruct (holds_spec (A h)), (holds_spec (B h)); lra || tauto.
 Qed.
 
+(** The first n steps form a history of length n. *)
+Theorem probability_at_length n (A B : history -> Prop) : (forall h, possible h -> length h = n -> A h -> B h) ->
+  probability n A <= probability n B.
+Proof.
+  intros implied.
+  enough (general : forall k h, possible h -> (length h + k = n)%nat ->
+            expectation k (indicator A) h <= expectation k (indicator B) h) by now apply general.
+  induction k as [| k IH]; intros h reached steps; simpl.
+  - specialize (implied h reached ltac:(lia)). unfold indicator.
+    destruct (holds_spec (A h)), (holds_spec (B h)); lra || tauto.
+  - apply one_step_monotone; auto. intros step next. apply IH; [auto | simpl; lia].
+Qed.
+
 (** * Ville's inequality *)
 
 (** The potential need be a supermartingale only while all has gone well. *)

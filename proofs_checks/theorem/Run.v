@@ -84,6 +84,9 @@ Proof.
   apply S_INR.
 Qed.
 
+Lemma gamma_squared_positive : 0 < gamma_squared.
+Proof. apply Rinv_0_lt_compat, sqrt_lt_R0. pose proof dimension_at_least_one. lra. Qed.
+
 Lemma weight_floors h a l :
   / INR (S (length h)) <= step_weight h a l /\ gamma_squared * step_uncertainty h a l <= step_weight h a l.
 Proof. split; (eapply Rle_trans; [| apply Rmax_r]); [apply Rmax_l | apply Rmax_r]. Qed.
@@ -105,6 +108,16 @@ Lemma planned_well_formed h l : well_formed (planned_fit h l).
 Proof.
   induction h as [| step h IH]; [apply (fit_well_formed [] l) |].
   destruct (step_cases h step); [rewrite new_fit; apply fit_well_formed | now rewrite same_fit].
+Qed.
+
+(** Σ̂ ⪯ Σ. *)
+Lemma planned_gram_is_smaller h l x : form dimension (gram (planned_fit h l)) x x <= form dimension (gram (fit h l)) x x.
+Proof.
+  induction h as [| [a s'] h IH]; [apply Rle_refl |].
+  destruct (step_cases h (a, s')); [rewrite new_fit; lra | rewrite same_fit].
+  rewrite gram_step, form_add_outer, (dot_commutes _ x).
+  pose proof (divide_nonnegative _ _ (Rle_0_sqr (dot dimension (step_features h a l) x)) (weight_positive h a l)).
+  unfold Rsqr in *. lra.
 Qed.
 
 Lemma uncertainty_nonnegative r x : 0 <= uncertainty r x.
@@ -297,6 +310,9 @@ Qed.
 
 Lemma iota_nonnegative t : 0 <= iota t.
 Proof. apply ln_nonnegative. pose proof (iota_argument t). lra. Qed.
+
+Lemma volume_nonnegative t : 0 <= INR dimension * iota t.
+Proof. apply Rmult_le_pos; auto using pos_INR, iota_nonnegative. Qed.
 
 Lemma iota_monotone t t' : (t <= t')%nat -> iota t <= iota t'.
 Proof.

@@ -2,6 +2,9 @@
 
 From Levis Require Export Sums Bounds.
 
+Lemma time_at_least_one (h : history) : h <> [] -> 1 <= INR (length h).
+Proof. intros. apply count_at_least_one. destruct h; [tauto | simpl; lia]. Qed.
+
 Section Values.
 Context {Task : task} {Truth : truth} {Instance_ok : valid_instance}.
 

@@ -97,7 +97,7 @@ Definition regret_is_bounded (h : history) : Prop :=
 Definition logarithm (x : R) : R :=
   INR levels + ln (x * (4 * Rmax 1 feature_bound * (1 + / regularization) / failure_probability)).
 
-(** The radius is at most σ√d times that logarithm. Here is σ for the two radii above. *)
+(** The radius is at most σ√d times that logarithm. *)
 Definition radius_grows_like (sigma : R) : Prop :=
   1 <= sigma /\ forall h, possible h -> h <> [] ->
     radius_after h <= sigma * sqrt (INR dimension) * logarithm (INR (length h)).
@@ -105,19 +105,30 @@ Definition radius_grows_like (sigma : R) : Prop :=
 Definition paper_factor (scale : R) : R := 188 * scale + Rmax 1 (sqrt regularization * theta_bound).
 Definition proved_factor : R := 6 + sqrt regularization * theta_bound.
 
+(** The radii of time alone that the theorems cover, each with its σ. *)
+Inductive covered_radius : (nat -> R) -> R -> Prop :=
+  | paper_is_covered scale : 1 / 10 <= scale -> covered_radius (paper_radius scale) (paper_factor scale)
+  | proved_is_covered : covered_radius proved_radius proved_factor.
+
+(** Õ(dB√K + d²B), for costs between [cheapest] and [dearest] off the goal. *)
+Section Rate.
+Variables (sigma cheapest dearest : R) (K : nat).
+
 (** ω, the price of too few levels. It is 1 once L ≥ log₂(B/c_min), and so at the default L. *)
-Definition level_penalty : R := Rmax 1 (value_bound / (2 ^ levels * least_cost)).
+Definition level_penalty : R := Rmax 1 (value_bound / (2 ^ levels * cheapest)).
 
 (** Λ, which is logarithmic in K, B, d, 1/c_min and 1/δ. *)
-Definition log_factor (sigma : R) (K : nat) : R :=
-  2 * logarithm (11000 * (1 + max_cost) * level_penalty * (sigma * INR dimension) ^ 2 * value_bound * INR K
-                 / least_cost).
+Definition log_factor : R :=
+  2 * logarithm (11000 * (1 + dearest) * level_penalty * (sigma * INR dimension) ^ 2 * value_bound * INR K / cheapest).
 
-(** Õ(dB√K + d²B), and what is lost to ties and to ε. *)
+Definition rate_bound : R :=
+  let logs := level_penalty * sigma ^ 2 * log_factor ^ 3 in
+  25 * INR dimension * value_bound * sqrt (INR K * logs) + 768 * INR dimension ^ 2 * value_bound * logs + 2 * dearest.
+End Rate.
+
+(** Theorem 5.1's bound: that rate, and what is lost to ties and to ε. *)
 Definition episode_bound (sigma : R) (K : nat) : R :=
-  let logs := level_penalty * sigma ^ 2 * log_factor sigma K ^ 3 in
-  25 * INR dimension * value_bound * sqrt (INR K * logs) + 768 * INR dimension ^ 2 * value_bound * logs
-  + 2 * max_cost + 2 * step_loss / least_cost * (INR K * optimal_value initial).
+  rate_bound sigma least_cost max_cost K + 2 * step_loss / least_cost * (INR K * optimal_value initial).
 
 (** The most steps that K episodes take. *)
 Definition step_bound (sigma : R) (K : nat) : R := (episode_bound sigma K + INR K * optimal_value initial) / least_cost.
@@ -125,5 +136,26 @@ Definition step_bound (sigma : R) (K : nat) : R := (episode_bound sigma K + INR 
 (** Up to the end of episode K, the regret and the number of steps are within their bounds. *)
 Definition episodes_are_bounded (sigma : R) (K : nat) (h : history) : Prop :=
   (episodes h <= K)%nat -> regret h <= episode_bound sigma K /\ INR (length h) <= step_bound sigma K.
+
+(** * The bound for ρ-LEVIS++ *)
+
+(** `parameters.choose_parameters`. *)
+Definition default_perturbation (K : nat) : R := / (max_steps * INR K).
+
+(** [step_loss], with ρ for c_min and B* + ρT* for B*. *)
+Definition perturbed_loss (rho : R) : R :=
+  let top := max_value + rho * max_steps in tie + 8 * (solver_error / rho * top + Rmax 0 (top - value_bound)).
+
+(** Theorem 5.3's bound. The price KρT* of the perturbation is 1 at the default ρ. *)
+Definition perturbed_bound (sigma rho : R) (K : nat) : R :=
+  let price := INR K * rho * max_steps in
+  rate_bound sigma rho (max_cost + rho) K + price
+  + 2 * perturbed_loss rho / rho * (INR K * optimal_value initial + price).
+
+(** The regret is in the original costs, though the learner runs on the perturbed ones. *)
+Definition perturbed_episodes_are_bounded (sigma rho : R) (K : nat) (h : history) : Prop :=
+  (episodes h <= K)%nat ->
+  regret h <= perturbed_bound sigma rho K /\
+  INR (length h) <= (perturbed_bound sigma rho K + INR K * optimal_value initial) / rho.
 
 End Bounds.

@@ -1,0 +1,57 @@
+(** The two halves together: whatever follows from G and F is likely, for any radius that is wide enough. *)
+
+From Levis Require Export Episodes.
+
+Section AnyRadius.
+Context {Task : task} {Truth : truth} {Parameters : parameters} {Schedule : schedule} {Solver : solver}.
+Context {Instance_ok : valid_instance} {Parameters_ok : valid_parameters}.
+Context {Schedule_ok : valid_schedule} {Solver_ok : valid_solver}.
+
+Theorem consequence_is_likely (claim : history -> Prop) n failure :
+  1 - failure <= probability n (always contained) ->
+  (forall h, possible h -> always contained h -> concentrated h -> claim h) ->
+  1 - failure - INR levels * failure_probability <= probability n (always claim).
+Proof.
+  intros likely follows. pose proof (martingale_concentration n).
+  eapply Rle_trans; [| apply (probability_of_both n (always contained) (always concentrated))]; [lra |].
+  induction h as [| [a s'] h IH]; intros reached event_G event_F; pose proof (always_now event_F); split; auto.
+  apply IH; [apply reached | apply event_G | apply event_F].
+Qed.
+
+Corollary likely_when_wide (claim : history -> Prop) n : wide_enough ->
+  (forall h, possible h -> always contained h -> concentrated h -> claim h) ->
+  1 - 2 * INR levels * failure_probability <= probability n (always claim).
+Proof. intros wide follows. pose proof (consequence_is_likely claim n _ (confidence_containment n wide) follows). lra. Qed.
+
+(** If K episodes are likely to take at most some number of steps, then after more steps they have ended. *)
+Lemma finished_in_time (claim : history -> Prop) steps K n :
+  (forall h, claim h -> (episodes h <= K)%nat -> INR (length h) <= steps) -> steps < INR n ->
+  probability n (always claim) <= probability n (fun h => (K <= finished h)%nat).
+Proof.
+  intros short late. apply probability_at_length. intros h _ <- bounded%always_now.
+  destruct (le_lt_dec (episodes h) K) as [few | many]; [specialize (short h bounded few); lra |].
+  destruct h as [| [a s'] past]; simpl in *; [| destruct (s' =? goal)%nat]; lia.
+Qed.
+End AnyRadius.
+
+Section CoveredRadii.
+Context {Task : task} {Truth : truth} {Parameters : parameters} {Solver : solver}.
+Context {Instance_ok : valid_instance} {Parameters_ok : valid_parameters}.
+Context {beta : nat -> R} {sigma : R} (covered : covered_radius beta sigma).
+
+Lemma covered_is_valid : valid_schedule (Schedule := by_time beta).
+Proof.
+  apply by_time_is_valid. intros t t' order.
+  destruct covered; [apply paper_radius_monotone; auto; lra | apply proved_radius_monotone; lia].
+Qed.
+
+Lemma covered_is_wide : wide_enough (Schedule := by_time beta).
+Proof. apply by_time_is_wide. destruct covered; auto using paper_radius_dominates, Rle_refl. Qed.
+
+Lemma covered_grows_slowly : radius_grows_like (Schedule := by_time beta) sigma.
+Proof.
+  split; [destruct covered; [apply paper_factor_large; lra | apply proved_factor_large] |].
+  intros [| step h] _ ?; [tauto |]. change (radius_after _) with (beta (S (length h))).
+  destruct covered; [apply paper_radius_grows | apply proved_radius_grows]; (simpl; lia) || lra.
+Qed.
+End CoveredRadii.

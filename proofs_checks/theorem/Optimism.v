@@ -1,0 +1,80 @@
+(** Lemma 6.1: on G, the plan in force is optimistic. *)
+
+From Levis Require Export Devi Totals.
+
+Section Optimism.
+Context {Task : task} {Truth : truth} {Parameters : parameters} {Schedule : schedule} {Solver : solver}.
+Context {Instance_ok : valid_instance} {Parameters_ok : valid_parameters}.
+Context {Schedule_ok : valid_schedule} {Solver_ok : valid_solver}.
+
+Lemma value_bound_positive : 0 < value_bound.
+Proof. pose proof value_bound_large. lra. Qed.
+
+Lemma excess_facts :
+  0 <= relative_error * max_value <= excess /\ (1 + relative_error) * max_value <= value_bound + excess.
+Proof.
+  destruct relative_error_facts as [[nonnegative _] _]. pose proof (Rmult_le_pos _ _ nonnegative max_value_nonnegative).
+  unfold excess. split_extremes; lra.
+Qed.
+
+(** With an exact solver and B ≥ B*, the terms in κ and ε vanish from every statement. *)
+Lemma exact_case : solver_error = 0 -> max_value <= value_bound -> relative_error = 0 /\ excess = 0.
+Proof. unfold excess, relative_error. intros -> ?. split_extremes; lra. Qed.
+
+Lemma truth_in_region h : contained h -> region (ellipsoid_of (fit h O) (radius_after h)) true_theta.
+Proof. intros inside. split; [apply truth_is_plausible | apply (inside O some_level)]. Qed.
+
+(** The plan in force was made at an older radius, whose ellipsoid held θ*. *)
+Definition plan_is_sound (h : history) : Prop :=
+  exists old, old <= radius_after h /\ distance (planned_fit h O) true_theta <= old /\
+    sound_plan (damping h) (ellipsoid_of (planned_fit h O) old) (q_values (learner_after h)).
+
+Lemma plan_stays_sound h step : contained (step :: h) -> (h <> [] -> plan_is_sound h) -> plan_is_sound (step :: h).
+Proof.
+  intros inside before. unfold plan_is_sound, damping. destruct (step_cases h step).
+  - rewrite new_fit, new_q, new_time. exists (radius_after (step :: h)). pose proof (truth_in_region _ inside).
+    split; [lra |]. split; [apply (inside O some_level) |].
+    apply devi_is_sound; [easy | apply emptiness_is_decided; eauto | auto].
+  - rewrite same_fit, same_q, same_time. destruct before as (old & under & sound).
+    + intros ->. apply no_trigger. right. simpl. lia.
+    + exists old. pose proof (radius_rises h step). split; [lra | auto].
+Qed.
+
+Lemma plan_in_force {h} : good_run h -> plan_is_sound h.
+Proof. induction 1; now apply plan_stays_sound. Qed.
+
+(** Lemma 6.1, `optimism`. [sweep_is_optimistic] is the same for DEVI's iterates. *)
+Theorem optimism {h} s a : good_run h -> (s < states)%nat -> (a < actions)%nat ->
+  0 <= q_values (learner_after h) s a <= (1 + relative_error) * optimal_q s a.
+Proof. intros (old & _ & _ & sound)%plan_in_force. apply sound. Qed.
+
+Lemma value_range {h} s : good_run h -> (s < states)%nat ->
+  0 <= value h s <= optimal_value s + excess /\ value h s <= max_value + excess /\ value h s <= value_bound + excess.
+Proof.
+  intros (old & _ & _ & sound)%plan_in_force is_state. destruct relative_error_facts as [? _].
+  pose proof (plan_values_are_optimistic _ _ _ sound s is_state). pose proof (optimal_value_range s is_state).
+  pose proof excess_facts. unfold value. nra.
+Qed.
+
+(** Clipping takes at most ε off a value, and so off its mean. *)
+Lemma value_clipped {h} s : good_run h -> (s < states)%nat ->
+  value_bound * target h O s <= value h s <= value_bound * target h O s + excess.
+Proof.
+  intros run is_state. pose proof (value_range s run is_state) as range. pose proof value_bound_positive as positive.
+  destruct excess_facts as [small _]. rewrite target_first.
+  assert (product : value h s = value_bound * (value h s / value_bound)) by (field; lra).
+  set (ratio := value h s / value_bound) in *. clear - range positive small product. split_extremes; nra.
+Qed.
+
+Lemma mean_clipped {h p} : good_run h -> distribution states p ->
+  value_bound * dot states p (target h O) <= dot states p (value h) <= value_bound * dot states p (target h O) + excess.
+Proof.
+  intros run row. rewrite <- dot_scale.
+  split; [apply mean_monotone | apply mean_shifted]; auto; intros; now apply value_clipped.
+Qed.
+
+Lemma expected_clipped {h a} : good_run h -> (a < actions)%nat ->
+  value_bound * true_mean h a O <= expected (position h) a (value h) <= value_bound * true_mean h a O + excess.
+Proof. intros run is_action. apply (mean_clipped run), (successors (good_possible run) is_action). Qed.
+
+End Optimism.

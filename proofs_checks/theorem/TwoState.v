@@ -1,0 +1,161 @@
+(** The theorems are not empty: the two-state instance of Appendix B meets every hypothesis.
+
+    This is `two-state:d=2` at its default parameters. State 1 is the goal. Action 0 exits with chance 1/15
+    and action 1 with chance 1/3, each at a cost of 1. With `wait`, action 2 stays put and costs nothing. *)
+
+From Levis Require Export Main Solvers.
+
+Definition pair (x y : R) : vector := fun i => match i with O => x | _ => y end.
+
+Definition two_states (wait : bool) : task := {|
+  states := 2; actions := if wait then 3 else 2; dimension := 2; initial := 0; goal := 1; max_cost := 1;
+  feature := fun s a =>
+    let row stay leave := fun s' => match s' with O => stay | _ => leave end in
+    match s, a with
+    | 0%nat, 0%nat => row (pair 1 (4 / 5)) (pair (-1) (1 / 5))
+    | 0%nat, 1%nat => row (pair (-1) (4 / 5)) (pair 1 (1 / 5))
+    | 0%nat, _ => row (pair 0 1) (pair 0 0)
+    | _, _ => row (pair 0 0) (pair 0 1)
+    end;
+  cost := fun s a => match s, a with 0%nat, (0 | 1)%nat => 1 | _, _ => 0 end |}.
+
+#[local] Instance its_truth : truth := {| true_theta := pair (2 / 15) 1 |}.
+
+Definition its_parameters (B : R) (L : nat) : parameters :=
+  {| value_bound := B; regularization := / B ^ 2; failure_probability := 1 / 100; levels := L;
+     theta_bound := sqrt (229 / 225); feature_bound := sqrt (41 / 25); tie := 1 / 10 ^ 9 |}.
+
+(** Split a state or an action into its few cases. *)
+Ltac each i := destruct i as [| [| [| i]]]; try (exfalso; cbn in *; lia).
+
+(** * The instance, with or without waiting *)
+
+Section Instance.
+Variable wait : bool.
+#[local] Instance Task : task := two_states wait.
+
+Let best_policy (_ : nat) : nat := 1.
+
+Lemma at_most_three : (2 <= actions <= 3)%nat.
+Proof. cbn. destruct wait; lia. Qed.
+
+Lemma best_policy_is_proper : proper best_policy.
+Proof.
+  pose proof at_most_three.
+  assert (geometric : forall n, unfinished best_policy n 0 = (2 / 3) ^ n /\ unfinished best_policy n 1 = 0).
+  { induction n as [| n [start goal]]; cbn; [auto | rewrite start, goal; split; lra]. }
+  intros s is_state. split; [unfold best_policy; lia |]. intros gap positive.
+  destruct (pow_lt_1_zero (2 / 3) ltac:(split_extremes; lra) gap positive) as [first small].
+  exists first. intros n late%small. destruct (geometric n) as [start goal]. unfold R_dist.
+  each s; rewrite Rminus_0_r; [now rewrite start | now rewrite goal, Rabs_R0].
+Qed.
+
+#[local] Instance instance_is_valid : valid_instance.
+Proof.
+  pose proof at_most_three. split; try (cbn in *; lia).
+  - intros s a ? ?. each s; each a; cbn; lra.
+  - reflexivity.
+  - intros s a ? ?. each s; each a; repeat split; try (cbn; lra); intros s' ?; each s'; cbn; lra.
+  - exists best_policy. apply best_policy_is_proper.
+Qed.
+
+Lemma best_policy_pays price : price 0%nat 1%nat = 1 -> pays_for (pair 3 0) price best_policy.
+Proof. intros one s ? ?. each s. unfold best_policy. rewrite one. cbn. lra. Qed.
+
+(** V* is what `optimal.solve` finds. Waiting for ever costs less, but is not proper. *)
+Lemma its_values s : (s < states)%nat -> optimal_value s = pair 3 0 s /\ policy_value best_policy s = pair 3 0 s.
+Proof.
+  intros is_state. pose proof (optimal_value_least _ s best_policy_is_proper is_state). pose proof at_most_three.
+  pose proof (policy_value_least best_policy_is_proper (pair 3 0) eq_refl (best_policy_pays cost eq_refl) s is_state).
+  enough (pair 3 0 s <= optimal_value s) by lra.
+  apply under_optimal_value; auto. intros s' a ? ? ?. each s'; each a; cbn; lra.
+Qed.
+
+Lemma its_max_value : max_value = 3.
+Proof.
+  unfold max_value, largest. cbn [states Task two_states least].
+  rewrite !(fun s inside => proj1 (its_values s inside)) by (cbn; lia). cbn. split_extremes; lra.
+Qed.
+
+Lemma its_max_steps : max_steps <= 3.
+Proof.
+  assert (three : exists policy, optimal policy /\ forall n s, (s < states)%nat -> policy_steps policy n s <= 3).
+  { exists best_policy. pose proof best_policy_is_proper as is_proper. split; [split; auto |].
+    - intros s is_state. destruct (its_values s is_state) as [-> <-]. now apply policy_has_value.
+    - intros n s is_state. eapply Rle_trans.
+      + now apply (policy_cost_bounded (proper_is_valid is_proper) _ _ (best_policy_pays (fun _ _ => 1) eq_refl)).
+      + each s; cbn; split_extremes; lra. }
+  unfold max_steps. set (bounds := fun steps : R => _).
+  apply (infimum_spec bounds); [now exists 3 | | apply Rle_refl | exact three].
+  exists 0. intros steps (policy & _ & bounded). apply (bounded O _ initial_is_state).
+Qed.
+
+Lemma parameters_are_valid B L : 1 <= B -> (0 < L)%nat -> valid_parameters (Parameters := its_parameters B L).
+Proof.
+  intros ? ?. pose proof at_most_three. split; cbn [value_bound levels its_parameters]; auto.
+  - apply Rinv_0_lt_compat. nra.
+  - split; cbn; [lra |]. rewrite <- (Rmult_1_l (/ _)). apply divide_at_least; [apply exp_pos |]. pose proof exp_le_3. lra.
+  - apply sqrt_le_1_alt. cbn. lra.
+  - intros s a ? ?. each s; each a; apply sqrt_le_1_alt; cbn; split_extremes; lra.
+  - cbn. lra.
+Qed.
+End Instance.
+
+(** * Theorem 5.1, with no hypothesis left. The solver errs by 10⁻¹⁰ at every call. *)
+
+Section Positive.
+#[local] Instance plain_task : task := two_states false.
+#[local] Instance plain_parameters : parameters := its_parameters 3 4.
+#[local] Instance plain_solver : solver := solver_with_error (1 / 10 ^ 10).
+#[local] Instance plain_schedule : schedule := by_time (paper_radius 1).
+
+Theorem two_state_regret_bound K n : (0 < K)%nat ->
+  92 / 100 <= probability n (always (episodes_are_bounded (paper_factor 1) K)).
+Proof.
+  intros some. pose proof (instance_is_valid false : valid_instance).
+  assert (valid_parameters) by (apply parameters_are_valid; lra || lia).
+  assert (cheapest : least_cost = 1) by (cbn; split_extremes; lra).
+  assert (valid_solver) by (apply solver_is_valid; lra).
+  eapply Rle_trans; [| apply (regret_bound _ _ (paper_is_covered 1 ltac:(lra)) K some)]; [cbn; lra | lra |].
+  unfold step_loss, excess, relative_error. replace max_value with 3 by (symmetry; apply (its_max_value false)).
+  rewrite cheapest. cbn. split_extremes; lra.
+Qed.
+
+(** [probability] computes what it should. At first both actions tie, so the exit chance is (1/15 + 1/3)/2. *)
+Example first_exit : probability 1 (fun h => finished h = 1%nat) = 1 / 5.
+Proof.
+  assert (both_tie : forall a, tied (fun _ => 1) a = 1).
+  { intro a. unfold tied. destruct (at_most_spec 1 (least actions (fun _ => 1) + tie)) as [| []]; auto.
+    cbn. split_extremes; lra. }
+  cbn. unfold action_chance. cbn. rewrite !both_tie.
+  destruct (holds_spec (0 = 1)%nat), (holds_spec (1 = 1)%nat); try easy. field.
+Qed.
+End Positive.
+
+(** * Theorem 5.3 for 1,000 episodes with free waiting, with no hypothesis left *)
+
+Section Waiting.
+#[local] Instance waiting_task : task := two_states true.
+#[local] Instance waiting_parameters : parameters := its_parameters (3 + 1 / 1000) 16.
+#[local] Instance waiting_solver : solver :=
+  solver_with_error (Task := perturbed (default_perturbation 1000)) (1 / 10 ^ 10).
+
+Theorem two_state_perturbed_regret_bound n (rho := default_perturbation 1000) :
+  68 / 100 <= probability (Task := perturbed rho) (Schedule := by_time (paper_radius 1)) n
+                (always (perturbed_episodes_are_bounded (paper_factor 1) rho 1000)).
+Proof.
+  pose proof (instance_is_valid true : valid_instance). assert (some : (0 < 1000)%nat) by lia.
+  assert (valid_parameters) by (apply parameters_are_valid; lra || lia).
+  destruct (default_perturbation_facts 1000 some) as [positive price]. fold rho in positive, price.
+  rewrite INR_IZR_INZ in price. change (Z.of_nat 1000) with 1000%Z in price.
+  assert (large : 1 / 3000 <= rho) by (assert (max_steps <= 3) by apply (its_max_steps true); nra).
+  eapply Rle_trans; [| apply (perturbed_regret_bound _ _ 1000 (paper_is_covered 1 ltac:(lra)) some)]; fold rho.
+  - cbn. lra.
+  - pose proof (perturbed_least_cost rho positive).
+    apply (solver_is_valid (Task := perturbed rho)). lra.
+  - assert (solver_error / rho <= 3 / 10 ^ 7) by (apply divide_at_most; [| change solver_error with (1 / 10 ^ 10)]; lra).
+    unfold perturbed_loss. replace (rho * max_steps) with (1 / 1000) by lra.
+    replace max_value with 3 by (symmetry; apply (its_max_value true)).
+    cbn [tie value_bound waiting_parameters its_parameters]. rewrite Rmax_left; lra.
+Qed.
+End Waiting.
