@@ -37,6 +37,9 @@ def test_commands(page, tmp_path):
         if not any(word in line for word in NOT_HERE)
     ]
     (tmp_path / "docs").symlink_to(ROOT / "docs")
+    for program in blocks(page, "python"):
+        if named := re.match(r"# (\w+\.py)\n", program):  # a file that the reader is told to save
+            (tmp_path / named[1]).write_text(program, encoding="utf-8")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
         ["bash", "-ec", "\n".join(lines)],
@@ -46,6 +49,10 @@ def test_commands(page, tmp_path):
         text=True,
     )
     assert done.returncode == 0, done.stderr
+    if page.name == "your-own.md":
+        assert re.search(
+            r"variances_are_covered +holds.*frozen-uncertainty broke first", done.stdout, re.DOTALL
+        )
     if page.name == "conformance.md":
         assert re.search(
             r"conforms: 100 steps.*diverges at step \d+, weights.*exit code 1", done.stdout, re.DOTALL

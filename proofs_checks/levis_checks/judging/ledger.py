@@ -42,12 +42,12 @@ class Ledger:
         misses = np.concatenate([self._estimates[None], block.estimates]) - instance.theta
         noises, ranges = self._powers[next_states] - means, np.broadcast_to(self._ranges, means.shape)
         summed = float(self._plan_time > 0)  # the sums leave out the first step, whose V is no plan
-        self._doubt = _doubt(grams[-1])
+        doubt_before, self._doubt = self._doubt, _doubt(grams[-1])
         steps = Steps(
             t=_column(block.t),
             plan_time=self._plan_time,
             accuracy=self._accuracy,
-            doubt=self._doubt,
+            doubt=max(self._planned_doubt, doubt_before, self._doubt),
             previous_radius=_column(np.append(self._radius, block.radius[:-1])),
             home_radius=_column(block.home_radius),
             radius=_column(block.radius),
@@ -107,7 +107,7 @@ class Ledger:
             previous_time=self._plan_time,
             doublings=doublings,
             new_doublings=doublings - self._doublings,
-            doubt=self._doubt,
+            doubt=max(self._planned_doubt, self._doubt),
         )
         self._doublings = doublings
         self._put_in_force(event.t, event.q_values.min(axis=1), planned.accuracy)
@@ -133,6 +133,7 @@ class Ledger:
     def _put_in_force(self, t: int, values: Floats, accuracy: Accuracy) -> None:
         self._plan_time, self._values, self._accuracy = t, values, accuracy
         self._planned_grams, self._iterate, self._previous_iterate = self._grams, np.zeros_like(values), None
+        self._planned_doubt = self._doubt
         powers = [np.clip(values / self.truth.value_bound, 0.0, 1.0)]
         while len(powers) < self.truth.levels:
             powers.append(powers[-1] ** 2)

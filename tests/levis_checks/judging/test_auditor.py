@@ -142,9 +142,9 @@ def test_the_auditor_does_not_grow_with_the_run():
     assert size(5000) < 1.1 * size(500)
 
 
-@pytest.mark.parametrize("radius", [0.0, 0.37, 1.0, 55.5, 1e13])
+@pytest.mark.parametrize("radius", [0.0, 0.37, 1.0, 55.5, 1e13, 1e40, 1e-20])
 def test_the_potential_brackets_the_exact_sum_closely(radius):
-    uncertainties, potential = 10 ** np.random.default_rng(0).uniform(-11, 3, (4000, 2)), Potential(2)
+    uncertainties, potential = 10 ** np.random.default_rng(0).uniform(-45, 22, (4000, 2)), Potential(2)
     potential.add(uncertainties)
     exact = np.minimum(1, radius * uncertainties).sum(axis=0)
     assert (potential.at_least(radius) <= exact * (1 + 1e-12)).all()

@@ -61,5 +61,14 @@ def test_a_fixed_policy_has_a_page_too(cli, tmp_path):
 
 def test_premises_are_above_their_uses_and_no_boxes_overlap():
     graph = lay_out(claim.id for claim in CLAIMS)
-    assert all(used.y < user.y for used, user in graph.edges)
+    assert all(stops[0].y < stops[-1].y for stops in graph.edges)
     assert all(a is b or a.y != b.y or abs(a.x - b.x) >= NODE_WIDTH for a in graph.nodes for b in graph.nodes)
+
+
+def test_the_graph_has_few_crossings_and_every_dependency_as_a_path():
+    graph = lay_out(claim.id for claim in CLAIMS)
+    assert graph.crossings <= len(graph.edges) // 4
+    above = {}
+    for stops in sorted(graph.edges, key=lambda stops: stops[-1].y):
+        above.setdefault(stops[-1].id, set()).update({stops[0].id}, above.get(stops[0].id, ()))
+    assert all(set(claim.depends_on) <= above.get(claim.id, set()) for claim in CLAIMS)
