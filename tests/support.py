@@ -84,3 +84,19 @@ def assert_same(found, instance):
     assert np.array_equal(found.task.support.successors, instance.task.support.successors)
     assert np.array_equal(found.task.vectors, instance.task.vectors)
     assert np.array_equal(found.task.available, instance.task.available)
+
+
+def unruly():
+    """State 2 is a dead end, 3 and 4 are goals, [1][0] is absent, costs reach 10, and the start is random.
+
+    By hand, V*(1) = 2/½ = 4 by action 2, and V*(0) = 2 + 8/2 + 4/2 = 8 by action 1.
+    """
+    first = {0: {0: {2: 0.1, 3: 0.9}, 1: {0: 0.75, 1: 0.25}, 2: {1: 1}}, 1: {1: {0: 0.5, 4: 0.5}, 2: {3: 1}}}
+    second = {0: {0: {3: 1}, 1: {0: 0.25, 1: 0.75}, 2: {1: 0.5, 4: 0.5}}, 1: {1: {1: 0.5, 3: 0.5}, 2: {1: 1}}}
+    return levis.from_kernels(
+        [kernel | {2: {0: {2: 1}}} for kernel in (first, second)],
+        [0.5, 0.5],
+        [[1, 2, 10], [None, 9, 2], [500]],
+        initial_state=[0.25, 0.5, 0, 0, 0.25],
+        goal_state=[3, 4],
+    )

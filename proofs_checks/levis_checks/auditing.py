@@ -120,4 +120,6 @@ def audit_request(
         not_applicable=judged.not_applicable,
         unmet_premises=unmet_premises(request.experiment),
     )
-    return result if judged.run is None else result.with_frame(judged.run.first(result.steps).frame())
+    if judged.run is None:
+        return result
+    return result.with_frame(judged.run.first(result.steps).frame(request.experiment.instance.cost_scale))

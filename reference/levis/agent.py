@@ -56,7 +56,7 @@ class LevisPlusPlus:
 
     def act(self, state: int) -> int:
         """Line 5."""
-        return greedy_action(self.q_values[state], self.generator)
+        return greedy_action(self.task.offers(self.q_values, state), self.generator)
 
     def observe(self, state: int, action: int, next_state: int) -> None:
         """Lines 6 to 20. The end of an episode changes nothing."""

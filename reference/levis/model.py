@@ -61,6 +61,10 @@ class Task:
         entries = self.support.entries(state, action)
         return functions.take(self.support.successors[entries], axis=1) @ self.vectors[entries]
 
+    def offers(self, q_values: Floats, state: int) -> Floats:
+        """Q(s, ·), with infinity for an action that is not to be chosen."""
+        return np.where(self.available[state], q_values[state], np.inf)
+
     def perturbed(self, perturbation: float) -> Self:
         """The task that ρ-LEVIS++ learns: ρ is added to every cost off the goal."""
         task, costs = copy(self), self.costs + perturbation
@@ -161,6 +165,17 @@ class Instance:
         """The listed s′ of one pair, and their chances."""
         entries = self.task.support.entries(state, action)
         return self.task.support.successors[entries], self.chances[entries]
+
+    def draw_starts(self, generator: np.random.Generator, count: int) -> Integers:
+        """Initial states, by one uniform number each. With a single start nothing is drawn."""
+        if self.starts[self.initial_state] == 1:
+            return np.full(count, self.initial_state)
+        return self._start_sums.searchsorted(generator.random(count), "right")
+
+    @cached_property
+    def _start_sums(self) -> Floats:
+        sums = self.starts.cumsum()
+        return np.asarray(sums / sums[-1])
 
     def require_possible(self, state: int, action: int, next_state: int) -> None:
         """Refuse a step that the model rules out: nothing computed from the model would be about that run."""

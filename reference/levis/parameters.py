@@ -54,16 +54,21 @@ def choose_parameters(
 ) -> Parameters:
     """The paper's parameters for `episodes` episodes of `instance`, but for those that are given.
 
-    `value_bound` is the paper's B, for the original costs. ρ-LEVIS++ adds T*·ρ to it.
+    `value_bound` is the paper's B, for the original costs. ρ-LEVIS++ adds T*·ρ to it. It and `perturbation`
+    are given in the units of the given costs, and come back in the learner's.
     """
     require_integer("episodes", episodes, 1, limits.STEPS)
     solution, least_cost = solve(instance), instance.task.least_cost()
     if perturbation is None:
         perturbation = 0.0 if least_cost > 0 else 1 / (solution.max_steps * episodes)
-    require_range("perturbation", perturbation, 0, LARGEST)
+    else:
+        require_range("perturbation", perturbation, 0, LARGEST)
+        perturbation /= instance.cost_scale
     if value_bound is None:
         value_bound = max(1.0, solution.max_value)
-    require_value_bound(value_bound, solution.max_value)
+    else:
+        require_value_bound(value_bound, solution.max_value * instance.cost_scale)
+        value_bound = max(1.0, value_bound / instance.cost_scale)
     value_bound += solution.max_steps * perturbation
     require_range("value_bound", value_bound, 1, LARGEST)
     return Parameters(

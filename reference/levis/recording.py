@@ -71,10 +71,14 @@ def columns_of(instance: Instance, blocks: Sequence[StepBlock], plan_times: Sequ
     }
 
 
-def frame_of(columns: Mapping[str, NDArray[Any]], steps: int) -> "DataFrame":
-    """A row for each of the first `steps` steps. A column with levels becomes `weights_0`, `weights_1` …"""
+def frame_of(columns: Mapping[str, NDArray[Any]], steps: int, cost_scale: float) -> "DataFrame":
+    """A row for each of the first `steps` steps. A column with levels becomes `weights_0`, `weights_1` …
+
+    Costs and regret are put back into the given units.
+    """
     import pandas
 
+    columns = {**columns, "costs": cost_scale * columns["costs"], "regret": cost_scale * columns["regret"]}
     return pandas.DataFrame(
         {
             "_".join([name, *map(str, index)]): column[:steps, *index]

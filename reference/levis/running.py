@@ -54,7 +54,11 @@ def run(
     agent = experiment.make_agent(agent_generator, listener, MINIMIZERS[minimizer]())
     environment = ModelEnvironment(instance, environment_generator)
     outcome = simulate(instance, agent, environment, episodes, max_steps=max_steps, proceed=proceed)
-    return outcome.with_frame(frame_of(recorder.columns(), outcome.steps)) if recorder else outcome
+    return (
+        outcome.with_frame(frame_of(recorder.columns(), outcome.steps, instance.cost_scale))
+        if recorder
+        else outcome
+    )
 
 
 def require_minimizer(name: str) -> None:

@@ -1,7 +1,7 @@
 """Plays episodes on an instance, and keeps the account of their cost and regret."""
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
@@ -19,6 +19,8 @@ from levis.validation import require_integer
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+STARTS_DRAWN_AT_ONCE = 1024
+
 Proceed = Callable[[int, int], bool]
 """Called between steps with the episodes and steps done so far. The run stops if it returns False."""
 
@@ -29,7 +31,7 @@ class PlanAbandonedError(Exception):
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome:
-    """How a run went. Costs are the original ones, without any perturbation."""
+    """How a run went. Costs are in the given units, without any perturbation."""
 
     episodes: int  # those that reached the goal
     steps: int
@@ -58,12 +60,15 @@ class ModelEnvironment:
     def __init__(self, instance: Instance, generator: np.random.Generator) -> None:
         self.instance, self.generator, self.state = instance, generator, instance.initial_state
         self._rows: dict[tuple[int, int], tuple[list[int], list[float]]] = {}
+        self._starts = starts_by_step(instance, generator)
+        self._start = next(self._starts)
 
     def reset(self) -> int:
-        self.state = self.instance.initial_state
+        self.state = self._start
         return self.state
 
     def step(self, action: int) -> int:
+        self._start = next(self._starts)
         if (self.state, action) not in self._rows:
             listed, chances = self.instance.outcomes(self.state, action)
             sums = chances.cumsum()
@@ -71,6 +76,30 @@ class ModelEnvironment:
         successors, cumulative = self._rows[self.state, action]
         self.state = successors[bisect_right(cumulative, self.generator.random())]
         return self.state
+
+
+def starts_by_step(instance: Instance, generator: np.random.Generator) -> Iterator[int]:
+    """For each step, where an episode that began with it would start. `generator`'s own numbers are left."""
+    own = generator.spawn(1)[0]
+    while True:
+        yield from instance.draw_starts(own, STARTS_DRAWN_AT_ONCE).tolist()
+
+
+class _Watched:
+    """An environment that is not the model's own. The agent never hears of an impossible step."""
+
+    def __init__(self, environment: Environment, instance: Instance) -> None:
+        self._environment, self._instance, self._state = environment, instance, instance.initial_state
+
+    def reset(self) -> int:
+        self._state = self._environment.reset()
+        require_integer("the environment's first state", self._state, 0, len(self._instance.costs) - 1)
+        return self._state
+
+    def step(self, action: int) -> int:
+        state, self._state = self._state, self._environment.step(action)
+        self._instance.require_possible(state, action, self._state)
+        return self._state
 
 
 def generators(seed: int) -> tuple[np.random.Generator, np.random.Generator]:
@@ -99,13 +128,15 @@ def simulate(
     proceed: Proceed | None = None,
 ) -> Outcome:
     """Let `agent` play `episodes` episodes, or as much of them as `max_steps` and `proceed` allow."""
-    cap, optimal_values = step_cap(episodes, max_steps), solve(instance).values
+    cap, optimal_values = step_cap(episodes, max_steps), instance.cost_scale * solve(instance).values
     completed, steps, cost, optimal_cost = 0, 0, 0.0, 0.0
+    if not (isinstance(environment, ModelEnvironment) and environment.instance is instance):
+        environment = _Watched(environment, instance)
     path, starting = transitions(agent, environment, instance.goal_state), True
     with suppress(PlanAbandonedError):
         while completed < episodes and steps < cap and (proceed is None or proceed(completed, steps)):
             state, action, next_state = next(path)
-            cost += float(instance.costs[state, action])
+            cost += float(instance.given_costs[state, action])
             optimal_cost += float(optimal_values[state]) if starting else 0.0
             starting = next_state == instance.goal_state
             steps += 1

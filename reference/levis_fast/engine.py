@@ -93,6 +93,7 @@ class Engine:
         self.separated_at: int | None = None
         self._frozen = False
         self._cap, self._generators = step_cap(episodes, max_steps), generators(seed)
+        self._start_generator = self._generators[0].spawn(1)[0]  # as in `starts_by_step`
         self.model = make_model(instance.task.perturbed(parameters.perturbation))
         self.world = start_world(instance, episodes, checkpoints)
         theta = instance.theta if tight or monitored else np.empty(0)
@@ -184,14 +185,15 @@ class Engine:
         length = min(self._block_length, self._cap - start)
         times = np.arange(start + 1, start + length + 1, dtype=float)
         environment, agent = (generator.random(length) for generator in self._generators)
+        initial_states = experiment.instance.draw_starts(self._start_generator, length)
         if experiment.tight and experiment.algorithm != "levis+":  # nothing reads the radii
-            return Block(start, environment, agent, np.zeros((length, 1)))
+            return Block(start, environment, agent, initial_states, np.zeros((length, 1)))
         # "tight" stands in the place of the scale, as it does in a trace's header.
         parameters = (
             replace(experiment.parameters, radius_scale=1.0) if experiment.tight else experiment.parameters
         )
         schedule = radii(name_of(experiment.algorithm), times, len(experiment.instance.theta), parameters)
-        return Block(start, environment, agent, schedule)
+        return Block(start, environment, agent, initial_states, schedule)
 
     def _plan(self, planner: Planner) -> Plan:
         learner, t, radius = self.learner, self.steps, float(self.learner.clock[0]["radius"])
@@ -203,7 +205,8 @@ class Engine:
         self._frozen = is_empty_plan(
             q_values, self.experiment.instance.costs + self.experiment.parameters.perturbation
         )
-        if not self.separated_at and learner.policy.tie_counts[self.world.initial_state] < q_values.shape[1]:
+        start = self.experiment.instance.initial_state
+        if not self.separated_at and learner.policy.tie_counts[start] < self.model.available[start].sum():
             self.separated_at = t
         plan = Plan(t=t, radius=radius, q_values=frozen(q_values))
         self.listener(plan)

@@ -29,9 +29,8 @@ def start_world(instance: Instance, episodes: int, checkpoints: Iterable[int]) -
     return World(
         progress=progress,
         cumulative=by_entry(instance, cumulative / cumulative[:, :, -1:]),  # each pair's ends at exactly 1
-        costs=np.array(instance.costs, order="C"),
-        initial_state=instance.initial_state,
-        initial_value=float(solve(instance).initial_value),
+        costs=np.array(instance.given_costs, order="C"),
+        optimal_values=instance.cost_scale * solve(instance).values,
         episodes=int(episodes),
         checkpoints=rising,
         regrets=np.zeros(len(rising)),

@@ -118,7 +118,7 @@ class Checker:
             self.judge.judge("on_totals", totals)
             self._regrets[int(4 * POINTS_PER_DOUBLING * math.log2(totals.t))] = (
                 totals.t,
-                totals.unperturbed_regret,
+                totals.unperturbed_regret * totals.truth.instance.cost_scale,
             )
         if self._raising:
             self.judge.raise_first_violation()

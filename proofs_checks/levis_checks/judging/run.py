@@ -52,8 +52,8 @@ class Run:
         """The run as it was after `steps` steps."""
         return Run({name: column[:steps] for name, column in self._columns.items()}, self._numbers)
 
-    def frame(self) -> "DataFrame":
-        return frame_of(self._columns, len(self))
+    def frame(self, cost_scale: float = 1.0) -> "DataFrame":
+        return frame_of(self._columns, len(self), cost_scale)
 
 
 class RunRecord:

@@ -40,9 +40,10 @@ class Replay:
         self.value_bound, self.tie_tolerance = experiment.parameters.value_bound, tie_tolerance
         unused = np.random.default_rng(0)  # the trace chooses the actions
         self.agent, self._auditor = experiment.make_agent(unused, self._report), auditor
-        self.state, self.plans = self.instance.initial_state, 0
+        self.state, self.plans = self.instance.goal_state, 0
         self.unchecked: Counter[str] = Counter()
         self.contained: set[str] = set()  # the optional fields that some step had
+        self._starts = set(np.flatnonzero(self.instance.starts).tolist())
         self._plan_is_due = False
         self._optimal = solve(self.instance, experiment.parameters.perturbation).q_values
         self._theta_size = float(np.abs(self.instance.theta).max())
@@ -50,8 +51,7 @@ class Replay:
     def step(self, record: StepRecord) -> None:
         self._require_no_plan_is_owed()
         self._check_transition(record)
-        ended = record.next_state == self.instance.goal_state
-        self.state = self.instance.initial_state if ended else record.next_state
+        self.state = record.next_state
         if isinstance(self.agent, LevisPlusPlus):
             step = self.agent.learn(record.state, record.action, record.next_state)
             self._check_learning(self.agent, step, record)
@@ -102,9 +102,13 @@ class Replay:
         t, actions = self.agent.t + 1, self.instance.costs.shape[1]
         if record.t != t:
             raise DivergenceError(t, "t", t, record.t)
-        if record.state != self.state:
-            raise DivergenceError(t, "state", self.state, record.state)
-        q_values = self.agent.q_values[self.state]
+        allowed = self._starts if self.state == self.instance.goal_state else {self.state}
+        if record.state not in allowed:
+            raise DivergenceError(
+                t, "state", sorted(allowed) if len(allowed) > 1 else min(allowed), record.state
+            )
+        self.state = record.state
+        q_values = self.instance.task.offers(self.agent.q_values, self.state)
         tie = ACTION_TIE + self.tie_tolerance * (self.value_bound if self.plans else 0.0)
         greedy = q_values <= q_values.min() + tie
         if not (0 <= record.action < actions and greedy[record.action]):

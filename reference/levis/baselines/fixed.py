@@ -51,13 +51,13 @@ class FixedPolicy(ABC):
 
 
 class RandomPolicy(FixedPolicy):
-    """All actions tie."""
+    """All available actions tie."""
 
     title = "random"
 
     @staticmethod
     def preferences(instance: Instance) -> Floats:
-        return np.zeros_like(instance.costs)
+        return 1.0 - instance.task.available
 
 
 class OptimalPolicy(FixedPolicy):

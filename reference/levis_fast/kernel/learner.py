@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levis.arrays import Floats, Integers
+from levis.arrays import Booleans, Floats, Integers
 from levis.parameters import Parameters
 from levis.tolerances import ACTION_TIE, NEGLIGIBLE_POWER, TIGHT_MARGIN
 from levis_fast.kernel.compiling import Records, compiled, inlined
@@ -25,6 +25,7 @@ CLOCK = np.dtype(
 class Policy(NamedTuple):
     """What is fixed by the plan in force. A pair's part is filled in when it is first played."""
 
+    available: Booleans  # [s][a]
     tied: Integers  # [s][rank], the greedy actions
     tie_counts: Integers
     powers: Floats  # U(s)^(2^l), as [s][l]
@@ -68,6 +69,7 @@ def start_learner(
         regression=start_regression(levels, dimension, parameters.regularization),
         weighting=start_weighting(levels),
         policy=Policy(
+            available=model.available,
             tied=np.zeros((states, actions), np.int64),
             tie_counts=np.zeros(states, np.int64),
             powers=np.zeros((states, levels)),
@@ -105,7 +107,7 @@ def adopt(learner: Learner, q_values: Floats) -> None:
         for action in range(q_values.shape[1]):
             value = min(value, q_values[state, action])
         for action in range(q_values.shape[1]):
-            if q_values[state, action] <= value + ACTION_TIE:
+            if policy.available[state, action] and q_values[state, action] <= value + ACTION_TIE:
                 policy.tied[state, count] = action
                 count += 1
         policy.tie_counts[state] = count

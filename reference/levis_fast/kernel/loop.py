@@ -19,13 +19,12 @@ PROGRESS = np.dtype(
 
 
 class World(NamedTuple):
-    """The environment, and the account of regret in the original costs."""
+    """The environment, and the account of regret in the given costs."""
 
     progress: Records
     cumulative: Floats  # of P, for each entry of the model
     costs: Floats
-    initial_state: int
-    initial_value: float
+    optimal_values: Floats
     episodes: int  # to play
     checkpoints: Integers  # episode counts, rising
     regrets: Floats  # at the checkpoints
@@ -38,6 +37,7 @@ class Block(NamedTuple):
     start: int
     environment_numbers: Floats
     agent_numbers: Floats
+    initial_states: Integers  # of an episode that begins with the step
     radii: Floats
 
 
@@ -62,8 +62,8 @@ def advance(
         if progress["state"] == model.goal_state:
             if progress["episodes"] == world.episodes:
                 break
-            progress["state"] = world.initial_state
-            progress["optimal_cost"] += world.initial_value
+            progress["state"] = block.initial_states[row]
+            progress["optimal_cost"] += world.optimal_values[block.initial_states[row]]
         state = progress["state"]
         action = act(learner.policy, state, block.agent_numbers[row])
         pair = state * world.costs.shape[1] + action

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from levis.arrays import Floats, Integers
+from levis.arrays import Booleans, Floats, Integers
 from levis.model import Task
 
 
@@ -15,6 +15,7 @@ class Model(NamedTuple):
     successors: Integers  # s′, for each entry
     features: Floats  # φ(s′|s,a), as [entry][d]
     costs: Floats  # as [s][a], with any perturbation
+    available: Booleans  # as [s][a]
     goal_state: int
 
 
@@ -31,5 +32,6 @@ def make_model(task: Task) -> Model:
         successors=successors,
         features=task.features.reshape(task.costs.size, -1, task.dimension)[pairs, successors],
         costs=np.array(task.costs, order="C"),
+        available=np.array(task.available, order="C"),
         goal_state=int(task.goal_state),
     )
