@@ -32,3 +32,6 @@ Print Assumptions bellman_uniqueness.
 
 Check @empirical_containment.
 Print Assumptions empirical_containment.
+
+Check @empirical_regret_bound.
+Print Assumptions empirical_regret_bound.
