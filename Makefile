@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: audit test thorough lint benchmark
+.PHONY: audit test proof thorough lint benchmark
 
 audit: .venv/core
 	$(BIN)/levis audit
 
 test: .venv/dev
 	$(BIN)/pytest -q -n auto
+
+# Needs Coq 8.16 and OCaml: on Debian 12, `apt-get install coq ocaml-nox`.
+proof: .venv/dev
+	$(BIN)/levis prove --theorem --recheck
+	$(BIN)/pytest -q -n auto -m coq tests/theorem
 
 thorough: .venv/dev
 	$(BIN)/pytest -q -n auto --hypothesis-profile=thorough tests/properties

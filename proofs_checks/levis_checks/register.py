@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from levis_checks.formal import PROOFS
 from levis_checks.judging.claim import Claim, F, G
 from levis_checks.lemmas import CLAIMS, MODULES
+from levis_checks.theorem.names import NOT_IN_COQ, lemma_name
 
 CODE = "proofs_checks/levis_checks"
 
@@ -23,6 +24,8 @@ class Entry:
     group: str = ""  # which an algorithm declares, if the claim is judged on runs
     status: str  # how it is checked, or why it is not
     proofs: tuple[str, ...] = ()  # those of `levis prove` that cover its scalar steps
+    coq: str | None = None  # the name of its lemma in `proofs_checks/theorem`
+    why_not_in_coq: str | None = None
     code: str | None = None
     tests: tuple[str, ...] = ()
 
@@ -42,6 +45,7 @@ def _at_run_time(claim: Claim, module: str) -> Entry:
         group=claim.group,
         status="checked on every audited run",
         proofs=_proofs(claim.id),
+        coq=lemma_name(claim.id),
         code=f"{CODE}/lemmas/{module}.py",
         tests=("tests/properties/test_claims.py", "tests/levis_checks/lemmas/test_boundaries.py"),
     )
@@ -127,22 +131,29 @@ OTHERS = (
     ),
 )
 
-ENTRIES = {entry.id: entry for entry in (*map(_at_run_time, CLAIMS, MODULES), *AUXILIARY, *OTHERS)}
+ENTRIES = {
+    entry.id: replace(entry, why_not_in_coq=NOT_IN_COQ.get(entry.id))
+    for entry in (*map(_at_run_time, CLAIMS, MODULES), *AUXILIARY, *OTHERS)
+}
 
 
 def entries_with(own: Iterable[Claim]) -> dict[str, Entry]:
     """The paper's entries, and one for each of a user's own claims."""
     return {
-        claim.id: replace(_at_run_time(claim, ""), code=claim.source, tests=()) for claim in own
+        claim.id: replace(_at_run_time(claim, ""), coq=None, code=claim.source, tests=()) for claim in own
     } | ENTRIES
 
 
 def markdown_table() -> str:
     """The table of `docs/claims.md`."""
-    lines = ["| id | paper | statement | premises | status |", "| --- | --- | --- | --- | --- |"]
+    lines = [
+        "| id | paper | statement | premises | status | in Coq |",
+        "| --- | --- | --- | --- | --- | --- |",
+    ]
     for entry in ENTRIES.values():
-        status = entry.status + (", with steps proved by machine" if entry.proofs else "")
+        status = entry.status + (", with steps proved by z3" if entry.proofs else "")
         texts = ", ".join(entry.paper), entry.statement, entry.premises, status
+        coq = f"`{entry.coq}`" if entry.coq else entry.why_not_in_coq
         cells = (text.replace("|", r"\|").replace("*", r"\*") for text in texts)
-        lines.append(f"| `{entry.id}` | {' | '.join(cells)} |")
+        lines.append(f"| `{entry.id}` | {' | '.join(cells)} | {coq} |")
     return "\n".join(lines)

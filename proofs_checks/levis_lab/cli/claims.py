@@ -33,13 +33,13 @@ def claims(
     elif json:
         print_json({"claims": entries})
     elif id is None:
-        listing = table("id", "paper", "status")
+        listing = table("id", "paper", "status", "in Coq")
         for entry in entries:
-            listing.add_row(entry.id, ", ".join(entry.paper), entry.status)
+            listing.add_row(entry.id, ", ".join(entry.paper), entry.status, entry.coq or entry.why_not_in_coq)
         console().print(listing)
     else:
         for entry in entries:
             say(entry.id, style="bold")
             for name, value in list(vars(entry).items())[1:]:
                 text = ", ".join(value) if isinstance(value, tuple) else value
-                say(f"  {name.replace('_', ' '):<11} {text or 'none'}")
+                say(f"  {name.replace('_', ' '):<15} {text or 'none'}")

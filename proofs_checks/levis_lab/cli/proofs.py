@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from levis_lab.cli.output import ExitCode, Json, console, print_json, say, table
+from levis_lab.cli.theorem import prove_theorem
 
 if TYPE_CHECKING:
     from levis_checks.errata import Finding
@@ -14,10 +15,20 @@ app = typer.Typer()
 
 
 @app.command()
-def prove(json: Json = False) -> None:
-    """Prove the scalar steps of the paper's argument for all reals, with z3."""
+def prove(
+    theorem: Annotated[
+        bool, typer.Option("--theorem", help="Prove Theorems 5.1 and 5.3 whole, with Coq.")
+    ] = False,
+    recheck: Annotated[
+        bool, typer.Option("--recheck", help="As --theorem, and check again with coqchk.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Prove the scalar steps of the paper's argument with z3, or the theorems with Coq."""
     from levis.errors import require_extra
 
+    if theorem or recheck:
+        raise typer.Exit(prove_theorem(recheck=recheck, json=json))
     require_extra("prove", "z3")
     from levis_checks.formal import PROOFS, prover
 

@@ -1,0 +1,1 @@
+"""Builds the Coq development of `proofs_checks/theorem`, and reads what it proves from what."""

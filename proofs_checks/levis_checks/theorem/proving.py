@@ -1,0 +1,99 @@
+"""The verdict on each theorem: it is proved if Coq accepts it and it rests on the standard axioms alone."""
+
+import os
+import re
+import tempfile
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from levis_checks.theorem import coq
+
+STANDARD_AXIOMS = {
+    "ClassicalDedekindReals.sig_forall_dec",
+    "ClassicalDedekindReals.sig_not_dec",
+    "FunctionalExtensionality.functional_extensionality_dep",
+    "Classical_Prop.classic",
+}
+"""Those on which the standard library builds the real numbers, and the excluded middle."""
+UNSAFE_FEATURES = ("type-in-type", "unsafe (co)fixpoints", "positivity is assumed")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Theorem:
+    id: str
+    verdict: Literal["proved", "assumed", "failed"]  # assumed: it rests on an axiom or an admitted step
+    coq: list[str]  # the names of what is proved
+    statement: str = ""
+    axioms: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Development:
+    coq_version: str
+    theorems: list[Theorem]
+    error: str | None = None  # what Coq said, if it refused
+    rechecked: bool = False  # by coqchk
+
+
+def prove(
+    names: Mapping[str, Sequence[str]], *, recheck: bool = False, sources: Path = coq.SOURCES
+) -> Development:
+    """Build the sources, and examine each group of `names`. With `recheck`, coqchk must accept them too."""
+    version = coq.version()
+    with tempfile.TemporaryDirectory(prefix="levis-theorem-") as scratch:
+        folder = Path(scratch)
+        try:
+            modules = coq.copy_sources(folder, sources)
+            coq.build(folder, modules)
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                rechecking = pool.submit(_recheck, folder, modules) if recheck else None
+                theorems = list(pool.map(lambda id: _examine(folder, modules, id, names[id]), names))
+                if rechecking:
+                    rechecking.result()
+        except coq.CoqError as error:
+            if not version.startswith(f"{coq.TESTED_VERSION}."):
+                raise coq.CoqUnavailableError(
+                    f"Coq {version} refuses the proof; {coq.INSTALLING}\n{error}"
+                ) from None
+            failed = [Theorem(id=id, verdict="failed", coq=list(group)) for id, group in names.items()]
+            return Development(coq_version=version, theorems=failed, error=str(error))
+    return Development(coq_version=version, theorems=theorems, rechecked=recheck)
+
+
+def _examine(folder: Path, modules: Sequence[str], id: str, group: Sequence[str]) -> Theorem:
+    query = f"Query_{id.replace('-', '_')}"
+    lines = [
+        f"Require Import {' '.join(coq.qualified(modules))}.",
+        "Set Printing Width 100.",
+        f'Redirect "{query}_statement" Check @{group[0]}.',
+        f"Definition together := ({', '.join(f'@{name}' for name in group)}).",
+        f'Redirect "{query}_axioms" Print Assumptions together.',
+    ]
+    (folder / f"{query}.v").write_text("\n".join(lines) + "\n", encoding="utf-8")
+    coq.run(["coqc", *coq.LOAD_PATH, f"{query}.v"], folder)
+    statement, printed = (
+        (folder / f"{query}_{part}.out").read_text(encoding="utf-8").strip()
+        for part in ("statement", "axioms")
+    )
+    # Each assumption begins a line, as does each definition that escaped one of the kernel's checks.
+    listed = printed.removeprefix("Closed under the global context").removeprefix("Axioms:")
+    axioms = sorted(re.findall(r"^[^\s:]+", listed, re.MULTILINE))
+    return Theorem(
+        id=id,
+        verdict="proved" if STANDARD_AXIOMS.issuperset(axioms) else "assumed",
+        coq=list(group),
+        statement=statement if len(group) == 1 else "",
+        axioms=axioms,
+    )
+
+
+def _recheck(folder: Path, modules: Sequence[str]) -> None:
+    """coqchk checks the compiled files, and the standard library under them, with no tactic or plugin."""
+    summary = coq.run(["coqchk", "-silent", "-o", *coq.LOAD_PATH, *coq.qualified(modules)], folder)
+    axioms = summary.partition("* Axioms:")[2].partition("*")[0].replace("<none>", "").split()
+    own = [axiom for axiom in axioms if axiom.split(".", 2)[-1] not in STANDARD_AXIOMS]
+    if own or not all(f"{feature}: <none>" in summary for feature in UNSAFE_FEATURES):
+        raise coq.CoqError(f"coqchk finds more than the standard axioms:\n{summary}")

@@ -1,0 +1,105 @@
+"""The Coq specification, extracted and run in floats, against the Python. A change to either fails here."""
+
+import math
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import levis
+from levis.proved_radius import proved_radius
+from levis.radius import paper_radius
+from levis_checks import Tolerances, claim
+from levis_checks.conformance.catalogue import RUN_VECTORS
+from levis_checks.conformance.strategies import experiments
+from levis_checks.judging.facts import Totals
+from levis_checks.judging.truth import truth_of
+from levis_checks.lemmas import devi_call_bound, recursion, regret_bound
+from tests.support import experiment, replayed
+from tests.theorem.extracted import build_driver, running
+
+pytestmark = pytest.mark.coq
+RUNS = {name: (scenario.request().experiment, scenario.steps) for name, scenario in RUN_VECTORS.items()} | {
+    "paper": (experiment(radius="paper"), 200),
+    "proved": (experiment("mixture", "proved"), 300),
+    "empirical": (experiment(radius="empirical"), 1500),
+    "empirical, zero costs": (experiment("mixture:free=0.3", "empirical"), 200),
+    "one level": (experiment(levels=1), 100),
+}
+
+
+@pytest.fixture(scope="module")
+def driver(tmp_path_factory):
+    return build_driver(tmp_path_factory.mktemp("extracted"))
+
+
+def verified(driver, given, steps, **options):
+    with running(driver, given) as specification:
+        return replayed(specification.trace(steps), Tolerances(), **options)
+
+
+def test_verify_accepts_its_traces(driver):
+    results = {name: verified(driver, *run) for name, run in RUNS.items()}
+    for name, result in results.items():
+        assert (result.verdict, result.steps) == ("conforms", RUNS[name][1]), (name, result)
+        assert not [each for each in result.claims if each.verdict == "violated"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ("Spec/Algorithm.v", "Rmin 1 (2 * (beta", "Rmin 1 (3 * (beta"),
+        ("Spec/Algorithm.v", "(ln 2 <=? determinant_growth", "(ln 3 <=? determinant_growth"),
+        ("Spec/Bounds.v", "30 * sqrt", "31 * sqrt"),
+    ],
+    ids=["HOME", "the trigger", "the radius"],
+)
+def test_a_changed_specification_diverges(change, tmp_path):
+    assert verified(build_driver(tmp_path, *change), *RUNS["run-two-state"]).verdict == "diverges"
+
+
+@pytest.mark.parametrize("name", ["run-mixture", "run-zero-costs"])
+def test_the_regret_and_the_sums_of_f_are_the_same(name, driver):
+    given, runs = RUNS[name][0], []
+    with running(driver, given) as specification:
+        lines, totals = specification.trace(40), dict(specification.command("totals"))
+
+    @claim
+    def kept(run):
+        runs.append(run)
+        return 0, 1
+
+    replayed(lines, claims=[kept])
+    run = runs[-1]
+    assert totals["regret"] == pytest.approx([run.regret[-1], run.costs.sum() + 40 * run.perturbation])
+    assert totals["martingales"] == pytest.approx(-run.noises[1:].sum(axis=0))
+    assert totals["variances"] == pytest.approx(run.true_variances[1:].sum(axis=0))
+
+
+@settings(max_examples=5 * settings().max_examples)
+@given(experiments(), st.integers(1, 10**12), st.floats(0, 1e4), st.integers(1, 999), st.floats(0, 1))
+def test_the_bounds_are_the_same(driver, given, t, radius, plans, cost_per_step):
+    truth, parameters = truth_of(given), given.parameters
+    totals = Totals(truth)
+    totals.t, totals.radius, totals.plans, totals.cost = t, radius, plans, cost_per_step * t
+    plan = SimpleNamespace(t=t, plans=plans, doublings=np.zeros(truth.levels))
+    calls = {each.form: each.bound for each in devi_call_bound.check(truth, plan)}
+    default = levis.choose_parameters(given.instance, t, levels=1).perturbation
+    with running(driver, given) as specification:
+        ((_, (*found, perturbation)),) = specification.command("bounds", t, radius, plans, totals.cost)
+    assert found == pytest.approx(
+        [
+            totals.iota,
+            totals.zeta,
+            paper_radius(t, truth.dimension, parameters),
+            proved_radius(t, truth.dimension, parameters),
+            calls["closed form"],
+            *recursion.constants(truth, totals),
+            regret_bound.bound(truth, totals),
+            truth.max_value,
+        ],
+        rel=1e-11,
+    )
+    assert default == 0 or math.isclose(default, perturbation, rel_tol=1e-11)
