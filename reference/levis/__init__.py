@@ -4,12 +4,12 @@ The names below are the public API, which `docs/python.md` describes. Submodules
 """
 
 from levis.agent import LevisPlusPlus
-from levis.as_given import solve
 from levis.empirical_radius import EmpiricalRadius
 from levis.errors import InputError, UncertifiedError
 from levis.events import Accuracy, Plan, Step, Sweep
 from levis.experiment import Experiment
 from levis.formats.instance_file import save_instance
+from levis.given.restoring import solve
 from levis.home import Moments
 from levis.instances.arrays import from_kernels, from_table
 from levis.instances.catalogue import load_instance

@@ -1,7 +1,7 @@
 """The linear mixture stochastic shortest path of Section 3 (arXiv 2402.08998).
 
 P(s′|s,a) = ⟨φ(s′|s,a), θ*⟩. Costs lie in [0, 1], the goal is absorbing and free, and every state
-can reach it (Assumption 3.2). An `Instance` that exists has all of these properties: `reduction.py` says
+can reach it (Assumption 3.2). An `Instance` that exists has all of these properties: `given/` says
 how it gets them from a model that lacks some.
 """
 
@@ -13,11 +13,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from levis import reduction, validation, well_formed
+from levis import validation
 from levis.arrays import Booleans, Floats, Integers, frozen
 from levis.errors import InputError
+from levis.given import reduction, well_formed
+from levis.given.rounding import chances_of, remove_rounding, stray_chances
 from levis.reachability import Graph
-from levis.rounding import chances_of, remove_rounding, stray_chances
 from levis.support import Features, Support
 
 

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from levis import as_given, limits, validation, well_formed
+from levis import limits, validation
 from levis.arrays import Floats, Integers
 from levis.errors import InputError
+from levis.given import restoring, well_formed
 from levis.instances.arrays import from_table
 from levis.instances.one_hot import OversizedTask
 from levis.model import Instance
@@ -21,13 +22,13 @@ def fields_of(instance: Instance) -> dict[str, Any]:
     """Version 1 if the model is small and that version can say it, and otherwise version 2."""
     is_table = isinstance(instance.task, OversizedTask)
     size = instance.costs.size * len(instance.costs) * len(instance.theta)
-    if as_given.is_unchanged(instance) and size <= WRITTEN_DENSE and not is_table:
+    if restoring.is_unchanged(instance) and size <= WRITTEN_DENSE and not is_table:
         return dense_fields_of(instance)
-    fields = {"format": "levis-instance", "version": SPARSE_VERSION} | as_given.frame(instance)
+    fields = {"format": "levis-instance", "version": SPARSE_VERSION} | restoring.frame(instance)
     if is_table:
-        entries, chances = entries_of(as_given.own_rows(instance, instance.chances[:, None]))
+        entries, chances = entries_of(restoring.own_rows(instance, instance.chances[:, None]))
         return fields | {"entries": entries, "transitions": chances[:, 0]}
-    entries, vectors = entries_of(as_given.own_rows(instance, instance.task.vectors))
+    entries, vectors = entries_of(restoring.own_rows(instance, instance.task.vectors))
     return fields | {"theta": instance.theta, "entries": entries, "features": vectors}
 
 

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from levis import limits, well_formed
+from levis import limits
 from levis.arrays import Floats
 from levis.errors import InputError
+from levis.given import well_formed
 from levis.instances.one_hot import with_one_hot_features
 from levis.instances.tables import Table, read_costs, read_table
 from levis.model import Instance

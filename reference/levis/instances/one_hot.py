@@ -5,9 +5,10 @@ from copy import copy
 
 import numpy as np
 
-from levis import as_given, limits
+from levis import limits
 from levis.arrays import Floats, frozen
 from levis.errors import InputError
+from levis.given import restoring
 from levis.model import Instance, Task
 from levis.support import collect
 
@@ -38,11 +39,11 @@ def with_one_hot_features(known: Instance) -> Instance:
     If that is too many, only the possible transitions get one, so the learner is told which they are.
     """
     (states, actions), goal = known.costs.shape, known.goal_state
-    table = as_given.own_rows(known, (known.task.vectors @ known.theta * (known.chances > 0))[:, None])
+    table = restoring.own_rows(known, (known.task.vectors @ known.theta * (known.chances > 0))[:, None])
     learned = (table.vectors[:, 0] > 0) & (table.support.origins != goal)
     keys = (table.support.pairs * states + table.support.successors)[learned]
     theta = np.append(table.vectors[learned, 0], 1.0)
-    pairs, landings = np.unique(keys // states), np.flatnonzero(as_given.own_pairs(known).any(axis=1))
+    pairs, landings = np.unique(keys // states), np.flatnonzero(restoring.own_pairs(known).any(axis=1))
     if len(pairs) * len(landings) < limits.DIMENSION:
         every = (pairs[:, None] * states + landings).ravel()
         places = np.append(every.searchsorted(keys), len(every))
@@ -57,7 +58,7 @@ def with_one_hot_features(known: Instance) -> Instance:
         np.append(keys % states, [goal] * len(staying)),
         np.eye(len(theta))[[*range(len(keys)), *[-1] * len(staying)]],
     )
-    instance = Instance(features=features, theta=theta, **as_given.frame(known))
+    instance = Instance(features=features, theta=theta, **restoring.frame(known))
     vars(instance).update(rounding=known.rounding)
     return instance
 
