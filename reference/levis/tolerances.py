@@ -30,6 +30,9 @@ CERTIFIED_GAP = 1e-11
 LARGEST_GAP = 1e-6
 """No allowance for roundoff takes the accepted gap past this. A larger gap is an error."""
 
+LARGEST_WEIGHT = 100.0
+"""A row of 𝓑 counts as a sum of facets only up to this total weight, which multiplies their roundoff."""
+
 SOLVER_ACTIVE = 1e-6
 """A row this close to cvxpy's point may be active. Clarabel stops at 1e-8. This only guides the polish."""
 
@@ -72,5 +75,5 @@ It would change no weight or estimate by a last digit, and its products would be
 FLOAT_SLICE_AMPLIFICATION = 1e4
 """The fast engine slices an ellipsoid in float64 if that amplifies roundoff by less than this.
 
-θ is then off by about 1e-12 of its size, which is under `CERTIFIED_GAP`. Otherwise it uses ball arithmetic.
+θ is then off by about 1e-12 of its size, which is under `CERTIFIED_GAP`. Otherwise it uses rationals.
 """

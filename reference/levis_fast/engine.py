@@ -3,18 +3,16 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
 from levis.algorithms import is_variant, name_of
 from levis.arrays import Floats, frozen
-from levis.confidence.polytope import Polytope, polytope_of
+from levis.confidence.polytope import polytope_of
 from levis.confidence.region import Ellipsoid
 from levis.errors import InputError, UncertifiedError
 from levis.events import Listener, Plan, ignore
 from levis.experiment import Experiment
-from levis.model import Instance
 from levis.optimal import solve
 from levis.parameters import require_value_bound
 from levis.simulation import Outcome, Proceed, generators, is_empty_plan, step_cap
@@ -30,7 +28,7 @@ from levis_fast.planner import Planner
 from levis_fast.radius import radii
 from levis_fast.readings import read
 from levis_fast.result import Result
-from levis_fast.world import by_entry, start_world
+from levis_fast.world import start_world
 
 LONGEST_BLOCK = 8192  # steps
 BLOCK_WORK = 2**22  # a block's steps times L·d², which bounds its time and its journal
@@ -104,7 +102,7 @@ class Engine:
             self.model,
             self.learner,
             start_gauges(len(GAUGE_NAMES), slack, floor),
-            by_entry(instance, instance.transitions),
+            np.array(instance.chances),
             solution.q_values,
             parameters.failure_probability,
             enabled=monitored,
@@ -113,7 +111,7 @@ class Engine:
             adopt(self.learner, 1 - np.eye(instance.costs.shape[1])[list(solve(instance).policy)])
         grams = self.learner.regression.grams
         self._planner = (
-            Planner(self.model, _polytope(instance), self.monitors, listener) if len(grams) else None
+            Planner(self.model, polytope_of(instance.task), self.monitors, listener) if len(grams) else None
         )
         self._block_length = max(1, min(LONGEST_BLOCK, BLOCK_WORK // max(1, grams.size)))
         self._journal = start_journal(0 if listener is ignore else self._block_length, self.learner)
@@ -216,8 +214,3 @@ class Engine:
         fresh = np.linalg.inv(whole_grams(self.learner.regression))
         errors = np.linalg.norm(self.learner.regression.inverses - fresh, axis=(1, 2))
         return float((errors / np.linalg.norm(fresh, axis=(1, 2))).max(initial=0.0))
-
-
-@lru_cache(maxsize=4)
-def _polytope(instance: Instance) -> Polytope:
-    return polytope_of(instance.task)

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from levis.arrays import Floats, frozen
+from levis.confidence.failure import uncertified
 from levis.confidence.polytope import Polytope
-from levis.confidence.region import Ellipsoid, Region, describe, intersect, slice_ellipsoid
+from levis.confidence.region import Ellipsoid, Region, intersect, slice_ellipsoid
 from levis.confidence.reuse import FaceReuse
-from levis.errors import UncertifiedError
 from levis.events import Listener, Sweep, ignore
 from levis_fast.kernel.devi import back_up, set_objectives, start_iterate, sweep
 from levis_fast.kernel.minimum import EMPTY, UNDECIDED, decide_emptiness, start_answers
@@ -26,6 +26,7 @@ class Planner:
         self, model: Model, polytope: Polytope, monitors: Monitors, listener: Listener = ignore
     ) -> None:
         self.model, self.polytope, self.monitors, self.listener = model, polytope, monitors, listener
+        self._in_units = model._replace(features=model.features / polytope.units)  # as the frames are
         self.iterate = start_iterate(model)
         self.answers = start_answers(model.costs.size, model.features.shape[1], polytope.basis.ncols())
         self.sweeps = 0
@@ -42,8 +43,11 @@ class Planner:
         """The coordinates for minima over the ellipsoid ∩ 𝓑, or None if that is empty."""
         self._region = None
         self.answers.gaps[:] = math.inf
-        frame = slice_in_floats(self._in_floats, ellipsoid.center, ellipsoid.gram, ellipsoid.radius)
-        frame = frame or self._slice_exactly(ellipsoid)
+        units = self.polytope.units
+        center, gram = ellipsoid.center * units, ellipsoid.gram / np.outer(units, units)
+        frame = slice_in_floats(self._in_floats, center, gram, ellipsoid.radius)
+        if frame is None and (sliced := slice_ellipsoid(self.polytope, ellipsoid)):
+            frame = Frame(*sliced)
         verdict = decide_emptiness(self.answers.face, frame.ball) if frame else EMPTY
         if verdict == EMPTY or (verdict == UNDECIDED and self._fall_back(ellipsoid) is None):
             return None
@@ -57,22 +61,12 @@ class Planner:
         iterate.values[:], last["number"], last["movement"] = 0.0, 0, math.inf
         most = max(1, OBJECTIVES_PER_CALL // len(iterate.objectives)) if self.listener is ignore else 1
         while last["movement"] >= 1 / t:
-            if not sweep(self.model, iterate, self.answers, frame, self.monitors, t, most):
+            if not sweep(self._in_units, iterate, self.answers, frame, self.monitors, t, most):
                 self._sweep_by_reference(t, ellipsoid)
             if self.listener is not ignore:
                 self._report(t)
         self.sweeps += int(last["number"])
         return iterate.q_values.copy()
-
-    def _slice_exactly(self, ellipsoid: Ellipsoid) -> Frame | None:
-        try:
-            sliced = slice_ellipsoid(self.polytope, ellipsoid)
-        except UncertifiedError as error:
-            error.problem = describe(self.polytope, ellipsoid, np.zeros((1, len(ellipsoid.center))))
-            raise
-        if sliced is None:
-            return None
-        return Frame(np.ascontiguousarray(sliced.center), np.ascontiguousarray(sliced.axes), sliced.ball)
 
     def _fall_back(self, ellipsoid: Ellipsoid) -> Region | None:
         self.fallbacks += 1
@@ -83,8 +77,7 @@ class Planner:
         set_objectives(self.model, self.iterate, self.iterate.values)
         region, objectives = self._fall_back(ellipsoid), self.iterate.objectives
         if region is None:
-            problem = describe(self.polytope, ellipsoid, objectives)
-            raise UncertifiedError("the ellipsoid only just touches 𝓑", problem)
+            raise uncertified("the ellipsoid only just touches 𝓑", self.polytope, ellipsoid, objectives)
         minima = self._minimizer(region, objectives.copy())
         if not minima.error < 1 / t:
             raise region.uncertified(f"ε = 1/{t} is under the certified error {minima.error:.3g}", objectives)

@@ -11,12 +11,16 @@ from levis.optimal import solve
 from levis.validation import require_integer
 from levis_fast.kernel.gauges import DOUBLINGS
 from levis_fast.kernel.loop import CURVE_POINTS_PER_DOUBLING, PROGRESS, World
-from levis_fast.kernel.model import entries_of
 
 
-def by_entry(instance: Instance, table: Floats) -> Floats:
-    """A table [s][a][s′], for each entry of the kernel's model."""
-    return np.asarray(table.reshape(instance.costs.size, -1)[entries_of(instance.task)])
+def cumulative_chances(instance: Instance) -> Floats:
+    """The running sum of P within each pair. Each pair's ends at exactly 1."""
+    support, sums = instance.task.support, np.array(instance.chances)
+    firsts, lengths = support.starts[:-1], np.diff(support.starts)
+    for place in range(1, lengths.max()):
+        entries = firsts[lengths > place] + place
+        sums[entries] += sums[entries - 1]
+    return np.asarray(sums / support.spread(sums[support.starts[1:] - 1].reshape(instance.costs.shape)))
 
 
 def start_world(instance: Instance, episodes: int, checkpoints: Iterable[int]) -> World:
@@ -24,11 +28,11 @@ def start_world(instance: Instance, episodes: int, checkpoints: Iterable[int]) -
     for count in counts:
         require_integer("checkpoints", count, 1, limits.STEPS)
     rising = np.unique(np.array(counts, np.int64))
-    progress, cumulative = np.zeros(1, PROGRESS), instance.transitions.cumsum(axis=2)
+    progress = np.zeros(1, PROGRESS)
     progress["state"] = instance.goal_state
     return World(
         progress=progress,
-        cumulative=by_entry(instance, cumulative / cumulative[:, :, -1:]),  # each pair's ends at exactly 1
+        cumulative=cumulative_chances(instance),
         costs=np.array(instance.given_costs, order="C"),
         optimal_values=instance.cost_scale * solve(instance).values,
         episodes=int(episodes),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from levis import load_instance
-from levis.confidence.minimize import minimize_each
+from levis.confidence.program import minimize_each
 from levis.confidence.region import Ellipsoid, intersect
 from levis.confidence.reuse import FaceReuse
 from tests.benchmarks import obvious

@@ -5,7 +5,7 @@ import pytest
 
 import levis
 from levis import Plan, Step, Sweep
-from levis.confidence.minimize import minimize_each
+from levis.confidence.program import minimize_each
 from levis.simulation import ModelEnvironment, generators
 from levis_checks import audit
 from tests.support import DATA, events_of, experiment, trace_of

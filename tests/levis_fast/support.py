@@ -65,7 +65,7 @@ def learner_and_planner(task, parameters=ANY_PARAMETERS):
     learner = start_learner(model, parameters, "levis++", np.empty(0), tight=False)
     gauges = start_gauges(len(GAUGE_NAMES), 0.0, 0.0)
     monitors = start_monitors(model, learner, gauges, np.empty(0), model.costs, 0.01, enabled=False)
-    return learner, Planner(model, make_polytope(task.features, task.goal_state), monitors)
+    return learner, Planner(model, make_polytope(task), monitors)
 
 
 def minimum_part(*, features, goal_state, objectives, center, gram, radius):
@@ -74,6 +74,7 @@ def minimum_part(*, features, goal_state, objectives, center, gram, radius):
     if frame is None:
         return None
     answers = start_answers(*objectives.shape, len(frame.ball.lengths))
+    objectives = objectives / planner.polytope.units
     assert minimize(answers, frame, objectives, np.inf), "the engine's own method found no certificate"
     return answers.values
 

@@ -11,7 +11,7 @@ from levis.confidence.region import Ellipsoid, slice_ellipsoid
 from levis_checks.conformance.samples import gram_matrix
 from levis_fast import planner, run
 from levis_fast.kernel.minimum import UNDECIDED
-from levis_fast.kernel.slicing import in_floats, slice_in_floats
+from levis_fast.kernel.slicing import Frame, in_floats, slice_in_floats
 from tests.levis_fast.support import assert_trace_conforms, learner_and_planner, request
 
 
@@ -60,7 +60,7 @@ def test_floats_slice_as_ball_arithmetic_does_or_decline(condition):
     found = slice_in_floats(in_floats(polytope), center, gram, radius)
     assert (found is None) == (condition > 1e4)
     if found:
-        exact = slice_ellipsoid(polytope, Ellipsoid(center, gram, radius))
+        exact = Frame(*slice_ellipsoid(polytope, Ellipsoid(center, gram, radius)))
         assert found.center == pytest.approx(exact.center, abs=1e-12)
         assert found.ball.bounds == pytest.approx(exact.ball.bounds, abs=1e-12)
         assert found.ball.lengths == pytest.approx(exact.ball.lengths, rel=1e-11)

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from levis.confidence.minimize import minimize_each
+from levis.confidence.program import minimize_each
 from levis.confidence.region import Ellipsoid, intersect
 from levis.confidence.reuse import FaceReuse
 from levis.formats.problems import problem_from_json

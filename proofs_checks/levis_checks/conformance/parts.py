@@ -59,13 +59,15 @@ def regression_part(*, regularization: float, features: Floats, targets: Floats,
 
 
 def minimum_part(*, features: Floats, goal_state: int, objectives: Floats, **ellipsoid: Any) -> Floats | None:
-    region = intersect(make_polytope(features, goal_state), Ellipsoid(**ellipsoid))
+    task = Task(features, np.zeros(features.shape[:2]), goal_state)
+    region = intersect(make_polytope(task), Ellipsoid(**ellipsoid))
     return None if region is None else FaceReuse()(region, objectives).values
 
 
 def devi_part(*, t: int, features: Floats, costs: Floats, goal_state: int, **ellipsoid: Any) -> Floats:
-    region = intersect(make_polytope(features, goal_state), Ellipsoid(**ellipsoid))
-    return devi(t, Task(features, costs, goal_state), region, FaceReuse())
+    task = Task(features, costs, goal_state)
+    region = intersect(make_polytope(task), Ellipsoid(**ellipsoid))
+    return devi(t, task, region, FaceReuse())
 
 
 def _radius_allowance(given: Inputs, expected: Floats, tolerances: Tolerances) -> Floats | float:
@@ -96,12 +98,7 @@ def _could_be_devi(given: Inputs, found: Floats, tolerances: Tolerances) -> bool
     task = Task(given["features"], given["costs"], given["goal_state"])
     ellipsoid = Ellipsoid(given["center"], given["gram"], given["radius"])
     planning = Planning(
-        given["t"],
-        task,
-        make_polytope(task.features, task.goal_state),
-        ellipsoid,
-        FaceReuse(),
-        paper_accuracy(given["t"]),
+        given["t"], task, make_polytope(task), ellipsoid, FaceReuse(), paper_accuracy(given["t"])
     )
     try:
         require_devi(planning, found, _devi_allowance(given, found, tolerances), tolerances.numbers)

@@ -11,7 +11,8 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
-from levis.confidence.minimize import minimize_each
+from levis.confidence.choice import MINIMIZERS
+from levis.confidence.exact import exact
 from levis.confidence.region import intersect
 from levis.errors import UncertifiedError
 from levis.formats.problems import Problem
@@ -20,7 +21,6 @@ from levis_checks.oracle.rational import (
     Multipliers,
     RationalProblem,
     as_float,
-    column,
     dot,
     lower_bound,
     square_root,
@@ -42,37 +42,65 @@ class Bracket:
     point: fmpq_mat
 
 
+@dataclass(frozen=True)
+class Finding:
+    """A status, with a bracket for each objective if it is "optimal", or the proof if it is "empty"."""
+
+    status: str
+    brackets: list[Bracket]
+    multipliers: list[Multipliers]
+
+
 def prove(problem: Problem) -> dict[str, Any]:
     """One line of the output of `levis minimize`."""
-    rational = RationalProblem.of(problem.polytope, problem.ellipsoid)
-    answer: dict[str, Any] = {"version": 1, "id": problem.id, "status": "undecided"}
-    answer |= {"values": [], "lower": [], "upper": [], "rows": _numbers(rational.rows)}
-    answer |= {
-        "bounds": [as_float(b) for b in rational.bounds.entries()],
-        "equality_count": rational.equality_count,
+    whole = RationalProblem.of(problem.polytope, problem.ellipsoid)
+    # Multipliers for some rows hold for all of 𝓑. A point may not, and then the row that it breaks joins.
+    kept = [*range(whole.equality_count), *(whole.equality_count + problem.polytope.facets).tolist()]
+    while True:
+        found = _decide(problem, whole.only(kept))
+        if not (broken := {row for each in found.brackets for row in _most_broken(whole, each.point)}):
+            break
+        kept += sorted(broken)
+    answer = {
+        "version": 1,
+        "id": problem.id,
+        "status": found.status,
+        "values": [as_float(each.upper) for each in found.brackets],
+        "lower": [as_float(each.lower, -math.inf) for each in found.brackets],
+        "upper": [as_float(each.upper, math.inf) for each in found.brackets],
+        "rows": [[as_float(entry) for entry in row] for row in whole.rows.tolist()],
+        "bounds": [as_float(bound) for bound in whole.bounds.entries()],
+        "equality_count": whole.equality_count,
     }
-    no_objective = 0 * rational.center
+    if found.brackets:
+        answer["reference_values"] = _reference_values(problem)
+        answer["points"] = [[str(entry) for entry in each.point.entries()] for each in found.brackets]
+    if found.multipliers:
+        answer["multipliers"] = [_texts(multipliers, kept) for multipliers in found.multipliers]
+    return answer
+
+
+def _decide(problem: Problem, rational: RationalProblem) -> Finding:
+    no_objective, undecided = 0 * rational.center, Finding("undecided", [], [])
     nearest = project(rational, no_objective)
     if nearest.point is None or upper_bound(rational, no_objective, nearest.point) is None:
         # A flat 𝓑 can be empty in its last digits alone. Then the floats, which allow for that, disagree.
         if lower_bound(rational, no_objective, nearest.multipliers) > 0 and (
             nearest.point is not None or _reference_values(problem) is None
         ):
-            answer |= {"status": "empty", "multipliers": [_texts(nearest.multipliers)]}
-        return answer
-    brackets = [bracket(rational, column(objective), nearest.point) for objective in problem.objectives]
+            return Finding("empty", [], [nearest.multipliers])
+        return undecided
+    brackets = [bracket(rational, exact(objective), nearest.point) for objective in problem.objectives]
     closed = [found for found in brackets if found]
     if len(closed) < len(brackets):
-        return answer
-    return answer | {
-        "status": "optimal",
-        "values": [as_float(found.upper) for found in closed],
-        "lower": [as_float(found.lower, -math.inf) for found in closed],
-        "upper": [as_float(found.upper, math.inf) for found in closed],
-        "reference_values": _reference_values(problem),
-        "points": [[str(entry) for entry in found.point.entries()] for found in closed],
-        "multipliers": [_texts(found.multipliers) for found in closed],
-    }
+        return undecided
+    return Finding("optimal", closed, [found.multipliers for found in closed])
+
+
+def _most_broken(whole: RationalProblem, point: fmpq_mat) -> list[int]:
+    """The row that `point` is farthest past, if there is one."""
+    excesses = whole.excesses(point)
+    return [excesses.index(worst)] if (worst := max(excesses)) > 0 else []
 
 
 def exact_minima(problem: Problem) -> list[float] | None:
@@ -122,14 +150,11 @@ def _reference_values(problem: Problem) -> list[float] | None:
     """What the reference's cvxpy minimizer says, if it finds a certified minimum."""
     try:
         region = intersect(problem.polytope, problem.ellipsoid)
-        return minimize_each(region, problem.objectives).values.tolist() if region else None
+        return MINIMIZERS["cvxpy"]()(region, problem.objectives).values.tolist() if region else None
     except UncertifiedError:
         return None
 
 
-def _numbers(matrix: fmpq_mat) -> list[list[float]]:
-    return [[as_float(entry) for entry in row] for row in matrix.tolist()]
-
-
-def _texts(multipliers: Multipliers) -> dict[str, str]:
-    return {str(row): str(multiplier) for row, multiplier in sorted(multipliers.items())}
+def _texts(multipliers: Multipliers, kept: list[int]) -> dict[str, str]:
+    """By the rows' numbers in the whole of 𝓑."""
+    return {str(kept[row]): str(multipliers[row]) for row in sorted(multipliers, key=kept.__getitem__)}

@@ -4,17 +4,17 @@
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from flint import arb, fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat
 
-from levis.arrays import Floats
-from levis.confidence.extended import extended_precision
+from levis.confidence.exact import exact
 from levis.confidence.polytope import Polytope
 from levis.confidence.region import Ellipsoid
-from levis.formats.problems import exact_matrix
+
+ROOT_BITS = 256
 
 Multipliers = dict[int, fmpq]  # by row; a row that is left out has 0
 
@@ -32,14 +32,22 @@ class RationalProblem:
 
     @classmethod
     def of(cls, polytope: Polytope, ellipsoid: Ellipsoid) -> Self:
+        """The problem with every inequality of 𝓑, and not its facets alone."""
+        every = np.vstack([polytope.equalities, polytope.inequalities])
         return cls(
-            rows=exact_matrix(np.vstack([polytope.equalities, polytope.inequalities])),
-            bounds=column(np.concatenate([polytope.equality_values, polytope.inequality_bounds])),
+            rows=exact(every[:, :-1]),
+            bounds=exact(every[:, -1]),
             equality_count=len(polytope.equalities),
-            gram=exact_matrix(ellipsoid.gram),
-            center=column(ellipsoid.center),
+            gram=exact(ellipsoid.gram),
+            center=exact(ellipsoid.center),
             radius=fmpq(*float(ellipsoid.radius).as_integer_ratio()),
         )
+
+    def only(self, kept: list[int]) -> Self:
+        """The relaxation that has just these rows, which begin with the equalities."""
+        width = self.rows.ncols()
+        rows = fmpq_mat(len(kept), width, [self.rows[row, i] for row in kept for i in range(width)])
+        return replace(self, rows=rows, bounds=fmpq_mat(len(kept), 1, [self.bounds[row, 0] for row in kept]))
 
     def excesses(self, point: fmpq_mat) -> list[fmpq]:
         """rows·θ − bounds."""
@@ -69,23 +77,15 @@ def upper_bound(problem: RationalProblem, objective: fmpq_mat, point: fmpq_mat) 
     return dot(objective, point) if in_polytope and in_ellipsoid else None
 
 
-def column(vector: Floats) -> fmpq_mat:
-    return exact_matrix(vector[:, None])
-
-
 def dot(left: fmpq_mat, right: fmpq_mat) -> fmpq:
     return fmpq((left.transpose() * right)[0, 0])
 
 
 def square_root(number: fmpq) -> tuple[fmpq, fmpq]:
-    """Rationals just under and just over the root, from ball arithmetic."""
-    with extended_precision():
-        root = arb(number).sqrt()
-        low, high = (
-            fmpq(mantissa) * fmpq(2) ** int(power)
-            for mantissa, power in (root.lower().man_exp(), root.upper().man_exp())
-        )
-    return low, high
+    """Rationals just under and just over the root. They are equal if `ROOT_BITS` bits hold it."""
+    scale = fmpq(2) ** (ROOT_BITS - (number.p.bit_length() - number.q.bit_length()) // 2)
+    low = (number * scale**2).floor().isqrt() / scale
+    return low, low if low**2 == number else low + 1 / scale
 
 
 def as_float(number: fmpq, toward: float | None = None) -> float:

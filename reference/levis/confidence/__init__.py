@@ -1,5 +1,5 @@
 """The inner minimization of DEVI: the least ⟨θ, φ⟩ over an ellipsoid cut by the polytope 𝓑.
 
-Read in this order: `polytope`, `region`, `certificate`, `minimize`. Nothing that `emptiness`, `program`,
-`face`, `polish` or `reuse` finds is believed until the certificate accepts it.
+`program` defines it, in one screen. A reader must trust `polytope`, `exact`, `region`, `certificate` and
+`minimize`. The other modules only propose: a mistake there can cost time or an answer, but changes no value.
 """

@@ -5,9 +5,7 @@ The problem is to minimize g·u over the u with ‖u‖ ≤ 1 and Au ≤ b. For 
     g·u  ≥  g·u + y·(Au − b)  ≥  −y·b − ‖g + Aᵀy‖.
 
 So y gives a lower bound, and a feasible point gives an upper one. When the two meet, the point is
-optimal. With g = 0, a positive lower bound shows that no point is feasible.
-
-These functions use only the array operations that numba has, so that an engine can compile them as they are.
+optimal. With g = 0, a positive lower bound shows that no point is feasible. Numba compiles this as it is.
 """
 
 from typing import NamedTuple
@@ -24,41 +22,41 @@ class CutBall(NamedTuple):
     rows: Floats  # A
     bounds: Floats  # b
     lengths: Floats  # how far θ moves for one unit of each coordinate of u
-    size: float  # the magnitude of θ, which sets that of its roundoff
+    size: float  # the magnitude of θ at u = 0
 
 
-def row_allowances(ball: CutBall, points: Floats) -> Floats:
-    """How far roundoff alone may put each of `points` past a row."""
-    return ROUNDOFF * (ball.size + np.sqrt(np.sum((points * ball.lengths) ** 2, axis=1)))  # type: ignore[no-any-return]
+def roundoff_at(ball: CutBall, points: Floats) -> Floats:
+    """How far roundoff alone may move the θ of each point."""
+    return ROUNDOFF * (ball.size + np.sqrt(points**2 @ ball.lengths**2))  # type: ignore[no-any-return]
 
 
 def are_feasible(ball: CutBall, points: Floats) -> Booleans:
-    """Whether each of `points` is in the set, up to roundoff."""
-    excess = points @ ball.rows.T - ball.bounds
-    broken = np.sum(excess > row_allowances(ball, points).reshape(-1, 1), axis=1)
-    return (broken == 0) & (np.sum(points**2, axis=1) <= 1 + ROUNDOFF)  # type: ignore[no-any-return]
+    broken = points @ ball.rows.T - ball.bounds > roundoff_at(ball, points).reshape(-1, 1)
+    return (np.sum(broken, axis=1) == 0) & (np.sum(points**2, axis=1) <= 1 + ROUNDOFF)  # type: ignore[no-any-return]
 
 
 def lower_bounds(ball: CutBall, slopes: Floats, multipliers: Floats) -> Floats:
-    """−y·b − ‖g + Aᵀy‖, for each g of `slopes`. A negative multiplier counts as 0."""
+    """−y·b − ‖g + Aᵀy‖, for each g of `slopes`. A negative multiplier counts as 0.
+
+    So does an entry of g + Aᵀy that the objective's last digits would cancel. The bound is then off by
+    roundoff times the width of the set, and not times the ellipsoid's length, which has no limit.
+    """
     valid = np.maximum(multipliers, 0.0)
-    return -(valid @ ball.bounds) - np.sqrt(np.sum((slopes + valid @ ball.rows) ** 2, axis=1))  # type: ignore[no-any-return]
-
-
-def gap_allowance(ball: CutBall) -> float:
-    """The gap to accept. Roundoff in g + Aᵀy grows with the longest axis, so a huge ellipsoid widens it."""
-    longest = ball.lengths[0] if len(ball.lengths) else 0.0
-    return min(CERTIFIED_GAP + ROUNDOFF * (longest + ball.size), LARGEST_GAP)
+    residuals = slopes + valid @ ball.rows
+    residuals *= np.abs(residuals) > ROUNDOFF * ball.lengths
+    return -(valid @ ball.bounds) - np.sqrt(np.sum(residuals**2, axis=1))  # type: ignore[no-any-return]
 
 
 def certify(ball: CutBall, slopes: Floats, points: Floats, multipliers: Floats) -> tuple[Booleans, Floats]:
     """Whether each point is feasible with a closed gap, and the gaps. Slopes come from unit objectives."""
     gaps = np.abs(np.sum(slopes * points, axis=1) - lower_bounds(ball, slopes, multipliers))
-    return are_feasible(ball, points) & (gaps <= gap_allowance(ball)), gaps
+    allowed = np.minimum(CERTIFIED_GAP + roundoff_at(ball, points), LARGEST_GAP)
+    return are_feasible(ball, points) & (gaps <= allowed), gaps
 
 
 def proves_empty(ball: CutBall, multipliers: Floats) -> bool:
-    """Whether `multipliers` give g = 0 a lower bound that is positive beyond roundoff."""
-    no_slope = np.zeros((1, len(ball.lengths)))
-    margin = lower_bounds(ball, no_slope, multipliers.reshape(1, -1))[0]
-    return bool(margin > ROUNDOFF * ball.size * np.sum(np.abs(multipliers)))
+    """Whether `multipliers`, scaled to a sum of 1, give g = 0 a lower bound that is above roundoff."""
+    total, no_slope = np.sum(np.maximum(multipliers, 0.0)), np.zeros((1, len(ball.lengths)))
+    if not total > 0:
+        return False
+    return bool(lower_bounds(ball, no_slope, multipliers.reshape(1, -1) / total)[0] > ROUNDOFF * ball.size)

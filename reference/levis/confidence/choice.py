@@ -2,7 +2,14 @@
 
 from collections.abc import Callable
 
-from levis.confidence.minimize import Minimizer, minimize_each
+from levis.confidence.minimize import Minimizer
 from levis.confidence.reuse import FaceReuse
 
-MINIMIZERS: dict[str, Callable[[], Minimizer]] = {"reuse": FaceReuse, "cvxpy": lambda: minimize_each}
+
+def _by_cvxpy() -> Minimizer:
+    from levis.confidence.program import minimize_each  # imports cvxpy, which takes a second
+
+    return minimize_each
+
+
+MINIMIZERS: dict[str, Callable[[], Minimizer]] = {"reuse": FaceReuse, "cvxpy": _by_cvxpy}

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from levis.arrays import Floats, Integers
-from levis.confidence.certificate import CutBall, gap_allowance
-from levis.tolerances import ROUNDOFF
+from levis.confidence.certificate import CutBall
+from levis.tolerances import CERTIFIED_GAP, ROUNDOFF
 
 REFINEMENTS = 2  # with nearly parallel rows, one product with the inverse leaves a large residual
 
@@ -28,14 +28,21 @@ class Faces(NamedTuple):
     def select(self, indices: Integers) -> "Faces":
         return Faces(self.rows[indices], self.nearest[indices], self.along[indices], self.inverse[indices])
 
+    def put(self, indices: Integers, face: "Faces") -> None:
+        self.rows[indices], self.nearest[indices], self.along[indices], self.inverse[indices] = face
+
+
+def stack(faces: list[Faces]) -> Faces:
+    return Faces(*(np.concatenate(arrays) for arrays in zip(*faces, strict=True)))
+
 
 def factor(ball: CutBall, rows: Sequence[int]) -> Faces:
     """Factor one face, whose rows are independent."""
-    from scipy.linalg import qr  # slow to import
-
     size, count = len(ball.lengths), len(rows)
     indices, along, inverse = np.full(size, len(ball.rows)), np.eye(size), np.zeros((size, size))
     if count:
+        from scipy.linalg import qr  # slow to import
+
         # With the longest axis first and pivoting, QR is accurate however unequal the axes are.
         orthogonal, triangle, order = qr(ball.rows[list(rows)].T, pivoting=True, check_finite=False)
         rank = np.count_nonzero(triangle.diagonal())
@@ -51,16 +58,21 @@ def factor(ball: CutBall, rows: Sequence[int]) -> Faces:
 
 def face_minima(ball: CutBall, faces: Faces, slopes: Floats) -> tuple[Floats, Floats]:
     """The point and the multipliers for each pair of a face and a slope. One face or slope serves all."""
-    tangents = (faces.along @ slopes[:, :, None])[:, :, 0]
+    tangents = _times(faces.along.mT, _times(faces.along, slopes))  # Pg
     steepness = np.sqrt(np.vecdot(tangents, tangents))
-    sloped = steepness > gap_allowance(ball) / 4  # on a flatter face, u₀ is as good as any point
+    felt = tangents * (np.abs(tangents) > ROUNDOFF / 2 * ball.lengths)  # the rest is roundoff in φ
+    sloped = np.vecdot(felt, felt) > (CERTIFIED_GAP / 4) ** 2  # on a level face, u₀ is as good as any point
     room = np.sqrt(np.maximum(1 - np.vecdot(faces.nearest, faces.nearest), ROUNDOFF**2))
     stride = sloped * room / np.where(sloped, steepness, 1.0)
-    points = faces.nearest - stride[:, None] * (tangents[:, None, :] @ faces.along)[:, 0]
+    points = faces.nearest - stride[:, None] * tangents
     pull = slopes + (sloped * steepness / room)[:, None] * faces.nearest
     multipliers = np.zeros((len(points), len(ball.rows) + 1))
     for _ in range(REFINEMENTS):
         residuals = pull + multipliers[:, :-1] @ ball.rows
-        corrections = (faces.inverse @ residuals[:, :, None])[:, :, 0]
+        corrections = _times(faces.inverse, residuals)
         multipliers[np.arange(len(points))[:, None], faces.rows] -= corrections
     return points, multipliers[:, :-1]
+
+
+def _times(matrices: Floats, vectors: Floats) -> Floats:
+    return np.asarray(np.einsum("...ij,...j->...i", matrices, vectors))

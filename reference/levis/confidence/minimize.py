@@ -1,15 +1,13 @@
-"""The definition of the inner minimization: one cvxpy solve for each objective, polished and certified."""
+"""The one way from a search to a minimum: every answer that comes out has passed the certificate here."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from levis.arrays import Floats
-from levis.confidence.certificate import certify, gap_allowance
-from levis.confidence.face import Faces, face_minima, factor
-from levis.confidence.polish import polish
-from levis.confidence.region import Region, Slice
+from levis.arrays import Booleans, Floats, Integers
+from levis.confidence.certificate import certify
+from levis.confidence.region import Region
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,39 +23,30 @@ Minimizer = Callable[[Region, Floats], Minima]
 """min ⟨θ, φ⟩ over the region, for each row φ of the objectives. Raises `UncertifiedError` if in doubt."""
 
 
-def minimize_each(region: Region, objectives: Floats) -> Minima:
-    """The plain minimizer. `FaceReuse` gives the same values with far fewer solves."""
-    slopes, scales = unit_slopes(region, objectives)
-    points, gaps = np.empty_like(slopes), np.empty(len(slopes))
-    for i, objective in enumerate(objectives):
-        face = optimal_face(region, objective)
-        point, multipliers = face_minima(region.ball, face, slopes[[i]])
-        points[[i]], gaps[[i]] = point, certify(region.ball, slopes[[i]], point, multipliers)[1]
-    return minima_at(region, objectives, points, gaps, scales)
+class Inquiry:
+    """Objectives over one region, and the answers that have been accepted. A search can only `offer`."""
 
+    def __init__(self, region: Region, objectives: Floats) -> None:
+        self.region, self.objectives = region, objectives
+        scaled = objectives / region.polytope.units
+        self._scales = np.abs(scaled).max(axis=1)
+        self._directions = scaled / np.where(self._scales > 0, self._scales, 1.0)[:, None]
+        self.slopes = self._directions @ region.axes  # g
+        self._points = np.zeros_like(self.slopes)
+        self._gaps = np.where(self._scales == 0, 0.0, np.inf)
 
-def optimal_face(region: Region, objective: Floats) -> Faces:
-    """A face on which the closed form for `objective` is certified."""
-    ball, slope = region.ball, unit_slopes(region, objective[None])[0][0]
-    start, face = factor(ball, region.nearest_rows).nearest[0], None
-    if len(ball.rows) and np.linalg.norm(slope) > gap_allowance(ball):  # else there is nothing to solve
-        from levis.confidence.program import propose  # imports cvxpy, which takes a second
+    def offer(self, indices: Integers, points: Floats, multipliers: Floats) -> Booleans:
+        """Take the answers to the objectives at `indices` that are certified, and say which those are."""
+        accepted, gaps = certify(self.region.ball, self.slopes[indices], points, multipliers)
+        self._points[indices[accepted]], self._gaps[indices[accepted]] = points[accepted], gaps[accepted]
+        return accepted
 
-        if proposal := propose(ball, slope, start):
-            face = polish(ball, slope, *proposal)
-    face = face or polish(ball, slope, start, region.nearest_rows)
-    if face is None:
-        raise region.uncertified("no answer closed its duality gap", objective[None])
-    return face
+    def unanswered(self) -> Integers:
+        return np.flatnonzero(self._gaps == np.inf)
 
-
-def unit_slopes(region: Slice, objectives: Floats) -> tuple[Floats, Floats]:
-    """The objectives in the ball's coordinates, each divided by its largest entry, and those divisors."""
-    scales = np.abs(objectives).max(axis=1)
-    return (objectives / np.where(scales > 0, scales, 1.0)[:, None]) @ region.axes, scales
-
-
-def minima_at(region: Slice, objectives: Floats, points: Floats, gaps: Floats, scales: Floats) -> Minima:
-    """The values of the objectives at their certified points."""
-    thetas = region.center + points @ region.axes.T
-    return Minima(np.vecdot(objectives, thetas), float(gaps.max()), float((gaps * scales).max()))
+    def minima(self) -> Minima:
+        if (missing := self.unanswered()).size:
+            raise self.region.uncertified("no answer closed its duality gap", self.objectives[missing[:1]])
+        thetas = self.region.center + self._points @ self.region.axes.T
+        values = self._scales * np.vecdot(self._directions, thetas)
+        return Minima(values, float(self._gaps.max()), float((self._gaps * self._scales).max()))

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from levis.arrays import Floats
-from levis.confidence.certificate import CutBall, certify, lower_bounds, row_allowances
+from levis.confidence.certificate import CutBall, certify, lower_bounds, roundoff_at
 from levis.confidence.face import Faces, face_minima, factor
 
 STEPS_PER_DIMENSION = 50  # far more than a walk takes, unless roundoff makes it cycle
 
 
-def polish(ball: CutBall, slope: Floats, point: Floats, rows: Sequence[int]) -> Faces | None:
-    """A face whose closed form is certified, or None. The walk starts at `point`, on the face `rows`."""
+def polish(ball: CutBall, slope: Floats, point: Floats, rows: Sequence[int] = ()) -> Faces | None:
+    """A face whose closed form is optimal, or None. The walk starts at `point`, where `rows` are active."""
     active, slopes, released = list(rows), slope[None], False
     best_lower, best_face = -np.inf, None
     for _ in range(STEPS_PER_DIMENSION * (len(slope) + 1)):
@@ -32,7 +32,7 @@ def polish(ball: CutBall, slope: Floats, point: Floats, rows: Sequence[int]) -> 
                 return pinned
         excess = ball.rows @ targets[0] - ball.bounds
         excess[active] = 0.0
-        blocking = np.flatnonzero(excess > row_allowances(ball, targets))
+        blocking = np.flatnonzero(excess > roundoff_at(ball, targets))
         if blocking.size:  # walk toward the target until a row is in the way
             slack = np.maximum(ball.bounds - ball.rows @ point, 0.0)[blocking]
             fractions = slack / (slack + excess[blocking])

@@ -5,119 +5,125 @@ solution. So 𝓑 is defined by a maximal set of equalities that are independent
 and by the inequalities that are neither repeated nor constant. It may be a point, flat or unbounded.
 """
 
+from collections import deque
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
-from flint import arb_mat
+from flint import fmpq_mat
 
 from levis import limits
-from levis.arrays import Floats
-from levis.confidence.extended import extended, extended_precision, rounded
-from levis.tolerances import CANCELLATION, EXACT_INPUT, INPUT_ROUNDING
-
-if TYPE_CHECKING:
-    from levis.model import Task
+from levis.arrays import Booleans, Floats, Integers
+from levis.confidence.exact import exact, rounded
+from levis.confidence.hull import propose_facets
+from levis.model import Task
+from levis.tolerances import CANCELLATION, EXACT_INPUT, INPUT_ROUNDING, LARGEST_WEIGHT, ROUNDOFF
 
 
 @dataclass(frozen=True, eq=False)
 class Polytope:
-    """{θ : Eθ = e, Gθ ≤ h}. The solutions of Eθ = e are origin + basis·z."""
+    """{θ : Eθ = e, Gθ ≤ h}. The fields after `units` are for θ times the units, and φ over them."""
 
-    features: Floats
-    goal_state: int
-    equalities: Floats  # E
-    equality_values: Floats  # e
-    inequalities: Floats  # G
-    inequality_bounds: Floats  # h
-    origin: arb_mat
-    basis: arb_mat
-    size: float  # ‖origin‖, the natural unit of length for θ
-
-
-def independent_rows(features: Floats, rows: Floats) -> list[int]:
-    """Pivoted Gram–Schmidt on `rows`, with each coordinate in units of its largest feature."""
-    units = np.abs(features).max(axis=(0, 1, 2))
-    remainders = rows / np.where(units > 0, units, 1.0)
-    kept: list[int] = []
-    while (lengths := np.linalg.norm(remainders, axis=1)).max() > INPUT_ROUNDING:
-        kept.append(int(lengths.argmax()))
-        direction = remainders[kept[-1]] / lengths[kept[-1]]
-        remainders = remainders - np.outer(remainders @ direction, direction)
-    return kept
+    task: Task
+    equalities: Floats  # [E | e]
+    inequalities: Floats  # [G | h]
+    facets: Integers  # the inequalities that imply all the others
+    units: Floats  # each coordinate's largest feature, rounded to a power of 2 so that scaling is exact
+    sides: Floats  # the facets' rows, with normals of length 1
+    origin: fmpq_mat  # the solutions of Eθ = e are origin + basis·z
+    basis: fmpq_mat
 
 
-def make_polytope(features: Floats, goal_state: int) -> Polytope:
-    """𝓑 for the features [s][a][s′][d]."""
-    every = features.reshape(-1, features.shape[-1])
-    distinct = np.unique(every[every.any(axis=1)], axis=0)
-    rows, values = _all_equalities(features, goal_state, distinct)
-    kept = independent_rows(features, rows)
-    origin, basis = _solve_equalities(rows[kept], values[kept])
-    point = rounded(origin)[:, 0]
-    signs = _varying_signs(distinct, point, rounded(basis))
-    # A dropped equality that the others contradict stays, as the inequality that it breaks: 𝓑 is empty.
-    excess = rows @ point - values
-    broken = np.abs(excess) > 2 * INPUT_ROUNDING * np.maximum(1.0, np.abs(rows) @ np.abs(point))
-    side = np.sign(excess[broken])
-    return Polytope(
-        features=features,
-        goal_state=goal_state,
-        equalities=rows[kept],
-        equality_values=values[kept],
-        inequalities=np.vstack([-signs, side[:, None] * rows[broken]]),
-        inequality_bounds=np.concatenate([np.zeros(len(signs)), side * values[broken]]),
-        origin=origin,
-        basis=basis,
-        size=float(np.linalg.norm(point)),
-    )
+_RECENT: deque[Polytope] = deque(maxlen=4)
 
 
-def polytope_of(task: "Task") -> Polytope:
-    """𝓑, refused if a sweep could not compare every objective with every inequality."""
-    polytope = make_polytope(task.features, task.goal_state)
-    pairs = task.costs.size * len(polytope.inequalities)
-    limits.require_at_most("features: states × actions × inequalities of 𝓑", pairs, limits.PLANNING_PAIRS)
+def polytope_of(task: Task) -> Polytope:
+    """𝓑 for planning: made once for a task and its perturbed forms, and refused if sweeps would be long."""
+    for made in _RECENT.copy():
+        if made.task.vectors is task.vectors and made.task.goal_state == task.goal_state:
+            return made
+    limits.require_at_most("features: dimension, for planning", task.dimension, limits.PLANNING_DIMENSION)
+    polytope = make_polytope(task)
+    pairs = task.costs.size * len(polytope.facets)
+    limits.require_at_most("features: states × actions × facets of 𝓑", pairs, limits.PLANNING_PAIRS)
+    _RECENT.append(polytope)
     return polytope
 
 
-def _all_equalities(features: Floats, goal_state: int, distinct: Floats) -> tuple[Floats, Floats]:
+def make_polytope(task: Task) -> Polytope:
+    largest = np.abs(task.vectors).max(axis=0)
+    units = 2 ** np.round(np.log2(np.where(largest > 0, largest, 1.0)))
+    vectors = task.vectors / units
+    distinct = np.unique(vectors[vectors.any(axis=1)], axis=0)
+    every = _all_equalities(task, vectors, distinct)
+    equalities = every[independent_rows(every[:, :-1])]
+    origin, basis = _solve(equalities[:, :-1], equalities[:, -1])
+    point, directions = rounded(origin)[:, 0], rounded(basis)
+    signs = np.pad(-distinct[_vary(distinct, point, directions)], [(0, 0), (0, 1)])  # −⟨φ, θ⟩ ≤ 0
+    inequalities = np.vstack([signs, _contradicted(every, point)])
+    norms = np.linalg.norm(inequalities[:, :-1], axis=1, keepdims=True)
+    rows, given = inequalities / np.where(norms > 0, norms, 1.0), np.append(units, 1.0)
+    facets = _facets(rows, point, directions)
+    sides = rows[facets]
+    return Polytope(task, equalities * given, inequalities * given, facets, units, sides, origin, basis)
+
+
+def _all_equalities(task: Task, vectors: Floats, distinct: Floats) -> Floats:
     """The goal leads to itself alone, each row sums to 1, and a probability with an opposite is 0."""
-    states, actions, _, dimension = features.shape
-    at_goal, sums = features[goal_state].reshape(-1, dimension), features.sum(axis=2).reshape(-1, dimension)
-    stays, pinched = np.tile(np.arange(states) == goal_state, actions), _with_opposites(distinct)
-    values = np.concatenate([stays, np.ones(len(sums)), np.zeros(len(pinched))])
-    return np.vstack([at_goal, sums, pinched]), values
+    support, sums = task.support, task.support.total(vectors).reshape(-1, task.dimension)
+    at_goal, pinched = support.origins == task.goal_state, _with_opposites(distinct)
+    values = [support.successors[at_goal] == task.goal_state, np.ones(len(sums)), np.zeros(len(pinched))]
+    return np.column_stack([np.vstack([vectors[at_goal], sums, pinched]), np.concatenate(values)])
 
 
 def _with_opposites(rows: Floats) -> Floats:
     """The rows that are a negative multiple of another. Rounded, such a pair would leave a wedge."""
-    if not len(rows):
-        return rows
-    units = rows / np.abs(rows).max(axis=1, keepdims=True)
+    scaled = rows / np.abs(rows).max(axis=1, keepdims=True)
     # Sorted along a direction with no structure, a row's opposite lies beside the negative of its key.
-    keys = units @ np.sin(np.arange(1, rows.shape[1] + 1))
+    keys = scaled @ np.sin(np.arange(1, rows.shape[1] + 1))
     order = keys.argsort()
     beside = keys[order].searchsorted(-keys) + np.array([[-1], [0]])
-    others = units[order[beside.clip(0, len(rows) - 1)]]
-    return np.asarray(rows[(np.abs(units + others) <= CANCELLATION * np.abs(units)).all(axis=2).any(axis=0)])
+    cancels = np.abs(scaled + scaled[order[beside.clip(0, len(rows) - 1)]]) <= CANCELLATION * np.abs(scaled)
+    return np.asarray(rows[cancels.all(axis=2).any(axis=0)])
 
 
-def _solve_equalities(rows: Floats, values: Floats) -> tuple[arb_mat, arb_mat]:
-    """The solution nearest 0, and a basis of the directions that stay solutions."""
-    null_space = np.linalg.svd(rows)[2][len(rows) :].T
-    with extended_precision():
-        matrix, basis = extended(rows), extended(null_space)
-        inverse = matrix.transpose() * (matrix * matrix.transpose()).inv()
-        return inverse * extended(values[:, None]), basis - inverse * (matrix * basis)
+def independent_rows(rows: Floats) -> list[int]:
+    """Pivoted Gram–Schmidt."""
+    kept: list[int] = []
+    while (lengths := np.linalg.norm(rows, axis=1)).max() > INPUT_ROUNDING:
+        kept.append(int(lengths.argmax()))
+        direction = rows[kept[-1]] / lengths[kept[-1]]
+        rows = rows - np.outer(rows @ direction, direction)
+    return kept
 
 
-def _varying_signs(rows: Floats, point: Floats, basis: Floats) -> Floats:
-    """The φ(s′|s,a) for which ⟨φ, θ⟩ ≥ 0 says something that the equalities do not."""
-    units = rows / np.abs(rows).max(axis=1, keepdims=True)
-    slopes, heights = np.linalg.norm(units @ basis, axis=1), units @ point
+def _solve(rows: Floats, values: Floats) -> tuple[fmpq_mat, fmpq_mat]:
+    """The solution nearest 0, and an orthonormal basis of the directions that stay solutions."""
+    matrix, basis = exact(rows), exact(np.linalg.svd(rows)[2][len(rows) :].T)
+    inverse = matrix.transpose() * (matrix * matrix.transpose()).inv()
+    return inverse * exact(values), basis - inverse * (matrix * basis)
+
+
+def _vary(rows: Floats, point: Floats, directions: Floats) -> Booleans:
+    """Whether ⟨φ, θ⟩ ≥ 0 says something that the equalities do not, for each φ of `rows`."""
+    scaled = rows / np.abs(rows).max(axis=1, keepdims=True)
+    slopes, heights = np.linalg.norm(scaled @ directions, axis=1), scaled @ point
     always_met = (slopes <= EXACT_INPUT) & (heights >= 0)
-    zero_but_for_rounding = (slopes <= INPUT_ROUNDING) & (
-        np.abs(heights) <= INPUT_ROUNDING * np.abs(point).max()
-    )
-    return np.asarray(rows[~(always_met | zero_but_for_rounding)])
+    nearly_zero = (slopes <= INPUT_ROUNDING) & (np.abs(heights) <= INPUT_ROUNDING * np.abs(point).max())
+    return np.asarray(~(always_met | nearly_zero))
+
+
+def _contradicted(equalities: Floats, point: Floats) -> Floats:
+    """A dropped equality that the others contradict stays, as the inequality that it breaks: 𝓑 is empty."""
+    rows, excess = equalities[:, :-1], equalities @ np.append(point, -1.0)
+    broken = np.abs(excess) > 2 * INPUT_ROUNDING * np.maximum(1.0, np.abs(rows) @ np.abs(point))
+    return np.asarray(np.sign(excess[broken, None]) * equalities[broken])
+
+
+def _facets(rows: Floats, point: Floats, directions: Floats) -> Integers:
+    """Leave out a row only if its slack, as a function of z, is a non-negative sum of kept rows' slacks."""
+    slacks = np.column_stack([-rows[:, :-1] @ directions, rows @ np.append(-point, 1.0)])
+    kept, weights = propose_facets(slacks)
+    implied = np.abs(slacks - abs(weights) @ slacks[kept]).max(axis=1) <= ROUNDOFF
+    implied &= abs(weights).sum(axis=1) <= LARGEST_WEIGHT
+    implied[kept] = False
+    return np.flatnonzero(~implied)

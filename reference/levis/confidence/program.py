@@ -1,79 +1,38 @@
-"""The cvxpy program: minimize g·u subject to Au ≤ b and ‖u‖ ≤ 1.
+"""The inner minimum, defined: min ⟨θ, φ⟩ over θ ∈ 𝓒 ∩ 𝓑, in line 5 of Algorithm 2 (arXiv 2402.08998).
 
-Its answer is good to about eight digits. That is enough to see which rows are active, and the polish
-does the rest.
+cvxpy solves the program to about eight digits. The face on which its answer lies has a closed form, which
+gives the other eight. The result counts only if the certificate finds it feasible, with no duality gap.
 """
-
-import warnings
-from functools import lru_cache
-from threading import Lock
 
 import cvxpy as cp
 import numpy as np
-from cvxpy.atoms.affine.binary_operators import multiply
-from cvxpy.atoms.norm import norm
-from scipy.optimize import nnls
 
 from levis.arrays import Floats
-from levis.confidence.certificate import CutBall
-from levis.tolerances import SOLVER_ACTIVE
-
-_SOLVING = Lock()  # the compiled programs are shared, and hold their parameters
-
-
-@lru_cache(maxsize=16)
-def _program(row_count: int, size: int) -> cp.Problem:
-    """The problem in x, where u = start + shrink·x. It is compiled once for each shape."""
-    x = cp.Variable(size, name="x")
-    slope, start, shrink = (cp.Parameter(size, name=name) for name in ("slope", "start", "shrink"))
-    rows, slack = cp.Parameter((row_count, size), name="rows"), cp.Parameter(row_count, name="slack")
-    constraints = [rows @ x <= slack, norm(start + multiply(shrink, x)) <= 1]
-    return cp.Problem(cp.Minimize(slope @ x), constraints)
+from levis.confidence import solver
+from levis.confidence.face import face_minima
+from levis.confidence.minimize import Inquiry, Minima
+from levis.confidence.region import Region
 
 
-def propose(ball: CutBall, slope: Floats, start: Floats) -> tuple[Floats, list[int]] | None:
-    """cvxpy's minimizer and independent rows that are active there, or None if it has no answer.
+def program(region: Region) -> cp.Problem:
+    """The program as the paper states it, with φ as its parameter."""
+    ellipsoid, dimension = region.ellipsoid, len(region.ellipsoid.center)
+    theta, phi = cp.Variable(dimension, name="theta"), cp.Parameter(dimension, name="phi")
 
-    The origin moves to the feasible point `start`, and axes longer than 𝓑 are shrunk to its size.
-    """
-    shrink = ball.size / np.maximum(ball.lengths, ball.size)
-    norms = np.maximum(np.linalg.norm(ball.rows * shrink, axis=1), np.finfo(float).tiny)
-    rows = ball.rows * shrink / norms[:, None]
-    # A row beyond the ball's diameter cannot be active, and a huge slack would spoil the scaling.
-    slack = np.clip(ball.bounds - ball.rows @ start, 0.0, 3 * np.linalg.norm(ball.rows, axis=1)) / norms
-    unit_slope = slope * shrink / np.linalg.norm(slope * shrink)
-    x = _solve({"slope": unit_slope, "start": start, "shrink": shrink, "rows": rows, "slack": slack})
-    if x is None:
-        return None
-    point = start + shrink * x
-    near = np.flatnonzero((slack - rows @ x <= SOLVER_ACTIVE) & rows.any(axis=1))
-    return point, [int(row) for row in near[_needed(rows[near], unit_slope, point, shrink)]]
+    # 𝓒 = {θ : ‖Σ^½ (θ − θ̂)‖ ≤ β}
+    in_ellipsoid = cp.norm(solver.root(ellipsoid.gram) @ (theta - ellipsoid.center)) <= ellipsoid.radius
+    # 𝓑 of (4.1): for each (s, a) the ⟨φ(s′|s,a), θ⟩ sum to 1, and none is negative
+    row_sums, ones, features, zeros = solver.constraints(region.polytope)
+    in_polytope = [row_sums @ theta == ones, features @ theta >= zeros]
+
+    return cp.Problem(cp.Minimize(phi @ theta), [in_ellipsoid, *in_polytope])
 
 
-def _solve(data: dict[str, Floats]) -> Floats | None:
-    problem = _program(*data["rows"].shape)
-    with _SOLVING, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Solution may be inaccurate")  # the certificate decides that
-        for name, value in data.items():
-            problem.param_dict[name].value = value
-        try:
-            problem.solve(
-                solver=cp.CLARABEL, warm_start=False
-            )  # a warm start makes answers depend on history
-        except cp.SolverError:
-            return None  # the variable still holds the previous answer
-        x = problem.var_dict["x"].value
-    return None if x is None else np.array(x)
-
-
-def _needed(rows: Floats, slope: Floats, point: Floats, shrink: Floats) -> list[int]:
-    """At a degenerate vertex many rows are active. Choose independent ones that balance the slope."""
-    if not len(rows):
-        return []
-    on_sphere = np.linalg.norm(point) >= 1 - SOLVER_ACTIVE
-    normals = np.vstack([rows, on_sphere * point * shrink])
-    try:
-        weights = nnls(normals.T, -slope)[0]
-    except RuntimeError:  # its iteration limit; the polish can find the rows by itself
-        return []
-    return [int(row) for row in np.flatnonzero(weights[:-1] > SOLVER_ACTIVE)]
+def minimize_each(region: Region, objectives: Floats) -> Minima:
+    """The plain minimizer: one solve for each objective, and then its certificate."""
+    problem, inquiry = program(region), Inquiry(region, objectives)
+    for index, objective in enumerate(objectives):
+        theta = solver.solve(problem, objective)
+        if face := solver.face_of(theta, region, inquiry.slopes[index]):
+            inquiry.offer(np.array([index]), *face_minima(region.ball, face, inquiry.slopes[[index]]))
+    return inquiry.minima()

@@ -6,14 +6,15 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from flint import fmpq, fmpq_mat
 
 from levis import limits, validation
 from levis.arrays import Floats
+from levis.confidence.exact import exact
 from levis.confidence.polytope import Polytope, make_polytope
 from levis.confidence.region import Ellipsoid
 from levis.errors import InputError
 from levis.formats.text import VERSION, Version, convert, located, open_bytes, parse_lines, require_version
+from levis.model import Task
 from levis.tolerances import INPUT_ROUNDING
 
 
@@ -65,17 +66,8 @@ def problem_from_json(value: Any, default_id: int | None = None) -> Problem:
     objectives = validation.as_array("objectives", record.objectives, ("objective", "d"))
     validation.require_shape("objectives", objectives, (len(objectives), dimension), "to match features")
     ellipsoid = Ellipsoid(center, _as_gram(record.gram, dimension), record.radius)
-    polytope = make_polytope(features, record.goal_state)
+    polytope = make_polytope(Task(features, np.zeros((states, actions)), record.goal_state))
     return Problem(default_id if record.id is None else record.id, polytope, ellipsoid, objectives)
-
-
-def exact_matrix(matrix: Floats) -> fmpq_mat:
-    """The rational matrix that these floats are."""
-    return fmpq_mat(
-        matrix.shape[0],
-        matrix.shape[1],
-        [fmpq(*entry.as_integer_ratio()) for entry in matrix.ravel().tolist()],
-    )
 
 
 def _as_gram(given: list[list[float]], dimension: int) -> Floats:
@@ -88,7 +80,7 @@ def _as_gram(given: list[list[float]], dimension: int) -> Floats:
     )
     gram = (gram + gram.T) / 2
     for size in range(1, dimension + 1):
-        if exact_matrix(gram[:size, :size]).det() <= 0:
+        if exact(gram[:size, :size]).det() <= 0:
             raise InputError(
                 f"gram[{size - 1}][{size - 1}]: the matrix is not positive definite; "
                 f"its leading {size} × {size} block has no positive determinant"

@@ -47,10 +47,9 @@ def inlined(function: Function) -> Function:
 
 
 for _function in (
-    certificate.row_allowances,
+    certificate.roundoff_at,
     certificate.are_feasible,
     certificate.lower_bounds,
-    certificate.gap_allowance,
     certificate.certify,
     certificate.proves_empty,
 ):

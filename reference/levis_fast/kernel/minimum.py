@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from levis.arrays import Floats, Integers
-from levis.confidence.certificate import CutBall, are_feasible, certify, gap_allowance, proves_empty
-from levis.tolerances import ROUNDOFF
+from levis.confidence.certificate import CutBall, are_feasible, certify, proves_empty
+from levis.tolerances import CERTIFIED_GAP, ROUNDOFF
 from levis_fast.kernel.compiling import allocating, inlined
 from levis_fast.kernel.face import Face, activate, add, dot, minimize_on_face, start_face
 from levis_fast.kernel.projection import project
@@ -103,7 +103,7 @@ def _recall(answers: Answers, frame: Frame, objectives: Floats, largest_error: f
 
     A change of the slope by Δ moves each side of the certificate by at most ‖Δ‖, which is added to the gap.
     """
-    lengths, allowed, count = frame.ball.lengths, gap_allowance(frame.ball), 0
+    lengths, count = frame.ball.lengths, 0
     stretch = 2 * lengths[0] if len(lengths) else 0.0
     answers.worst[:] = 0.0
     for index in range(len(objectives)):
@@ -117,7 +117,7 @@ def _recall(answers: Answers, frame: Frame, objectives: Floats, largest_error: f
             change += abs(objectives[index, i] - scale * answers.units[index, i])
             value += objectives[index, i] * answers.thetas[index, i]
         gap = answers.gaps[index] + stretch * change / scale
-        if change <= ROUNDOFF * scale and gap <= allowed and gap * scale < largest_error:
+        if change <= ROUNDOFF * scale and gap <= CERTIFIED_GAP and gap * scale < largest_error:
             _note(answers, index, value, gap)
         else:
             answers.waiting[count] = index

@@ -19,18 +19,12 @@ class Model(NamedTuple):
     goal_state: int
 
 
-def entries_of(task: Task) -> tuple[Integers, Integers]:
-    """The pairs and successors whose feature is not 0."""
-    pairs, successors = np.nonzero(task.features.any(axis=3).reshape(task.costs.size, -1))
-    return pairs, successors.copy()
-
-
 def make_model(task: Task) -> Model:
-    pairs, successors = entries_of(task)
+    """The arrays are copies, since numba compiles anew for one that is read-only."""
     return Model(
-        starts=np.searchsorted(pairs, np.arange(task.costs.size + 1)),
-        successors=successors,
-        features=task.features.reshape(task.costs.size, -1, task.dimension)[pairs, successors],
+        starts=np.array(task.support.starts, np.int64),
+        successors=np.array(task.support.successors, np.int64),
+        features=np.array(task.vectors, order="C"),
         costs=np.array(task.costs, order="C"),
         available=np.array(task.available, order="C"),
         goal_state=int(task.goal_state),

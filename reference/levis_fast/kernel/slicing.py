@@ -7,7 +7,7 @@ import numpy as np
 
 from levis.arrays import Floats
 from levis.confidence.certificate import CutBall
-from levis.confidence.extended import rounded
+from levis.confidence.exact import rounded
 from levis.confidence.polytope import Polytope
 from levis.tolerances import FLOAT_SLICE_AMPLIFICATION
 from levis_fast.kernel.compiling import allocating
@@ -15,7 +15,7 @@ from levis_fast.kernel.face import add, assign, dot
 
 
 class FloatPolytope(NamedTuple):
-    """𝓑 as origin + basis·z, cut by rows·θ ≤ bounds."""
+    """𝓑 as origin + basis·z, cut by rows·θ ≤ bounds, in the polytope's units."""
 
     origin: Floats
     basis: Floats  # orthonormal columns
@@ -25,7 +25,7 @@ class FloatPolytope(NamedTuple):
 
 
 class Frame(NamedTuple):
-    """A `Slice`: θ = center + axes·u, for u in `ball`."""
+    """θ = center + axes·u in the polytope's units, for u in `ball`."""
 
     center: Floats
     axes: Floats
@@ -33,16 +33,10 @@ class Frame(NamedTuple):
 
 
 def in_floats(polytope: Polytope) -> FloatPolytope:
-    norms = np.linalg.norm(polytope.inequalities, axis=1)
-    norms[norms == 0] = 1.0
-    arrays = (
-        rounded(polytope.origin)[:, 0],
-        rounded(polytope.basis),
-        polytope.inequalities / norms[:, None],
-        polytope.inequality_bounds / norms,
-    )
+    sides = polytope.sides
+    arrays = rounded(polytope.origin)[:, 0], rounded(polytope.basis), sides[:, :-1], sides[:, -1]
     origin, basis, rows, bounds = map(np.ascontiguousarray, arrays)
-    return FloatPolytope(origin, basis, rows, bounds, polytope.size)
+    return FloatPolytope(origin, basis, rows, bounds, float(np.linalg.norm(origin)))
 
 
 @allocating

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import levis
-from levis.confidence import minimize
+from levis.confidence import solver
 from levis.confidence.certificate import CutBall, certify, proves_empty
-from levis.confidence.minimize import minimize_each
 from levis.confidence.polytope import make_polytope
+from levis.confidence.program import minimize_each
 from levis.confidence.region import Ellipsoid, intersect
 from levis.confidence.reuse import FaceReuse
 from levis.devi import devi
@@ -19,7 +19,7 @@ from tests.support import DATA, PROBLEMS
 
 HALF_DISC = CutBall(rows=np.array([[-1.0, 0.0]]), bounds=np.array([0.5]), lengths=np.ones(2), size=1.0)
 TWO_STATE = levis.load_instance("two-state:d=3")
-POLYTOPE = make_polytope(TWO_STATE.features, 1)  # |θ₀| + |θ₁| ≤ 0.2 and θ₂ = 1
+POLYTOPE = make_polytope(TWO_STATE.task)  # |θ₀| + |θ₁| ≤ 0.2 and θ₂ = 1
 
 
 def assert_solved(given, minimizer):
@@ -56,7 +56,7 @@ def test_emptiness_just_short_of_touching(margin):
 
 
 def test_an_uncertified_answer_is_an_error_that_carries_its_problem(monkeypatch):
-    monkeypatch.setattr(minimize, "polish", lambda *_: None)
+    monkeypatch.setattr(solver, "polish", lambda *_: None)
     with pytest.raises(levis.UncertifiedError) as error:
         minimize_each(intersect(POLYTOPE, Ellipsoid(TWO_STATE.theta, np.eye(3), 5.0)), np.eye(3)[:1])
     assert exact_minima(problem_from_json(error.value.problem)) == pytest.approx([-0.2])
@@ -72,7 +72,7 @@ def test_faces_are_reused_across_sweeps_and_plans():
     reuse = FaceReuse()
     for radius in (5.0, 6.0):
         devi(1000, TWO_STATE.task, intersect(POLYTOPE, Ellipsoid(TWO_STATE.theta, np.eye(3), radius)), reuse)
-    assert 1 <= reuse.solves <= 4
+    assert 1 <= reuse.walks <= 4
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_a_negative_multiplier_proves_nothing():
 
 def test_an_ellipsoid_with_theta_star_on_its_boundary_is_not_empty():
     """With scale 0 the first radius is √λ·‖θ*‖, and 10/3 rounds to just under the one point of 𝓑."""
-    point = make_polytope(np.array([[[[0.0], [0.3]]], [[[0.0], [0.3]]]]), 1)
+    point = make_polytope(levis.Task(np.array([[[[0.0], [0.3]]], [[[0.0], [0.3]]]]), np.zeros((2, 1)), 1))
     region = intersect(point, Ellipsoid(np.zeros(1), np.eye(1), 3.333333333333333))
     assert minimize_each(region, np.eye(1)).values == pytest.approx([10 / 3])
 

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 from flint import fmpq, fmpq_mat
 
+from levis.confidence.exact import exact as rationals
 from levis.formats.problems import problem_from_json
 from levis_checks.oracle.bracket import prove
-from levis_checks.oracle.rational import RationalProblem, column, lower_bound, upper_bound
+from levis_checks.oracle.rational import RationalProblem, lower_bound, upper_bound
 from tests.support import PROBLEMS
 
 exact = np.vectorize(Fraction, otypes=[object])
@@ -101,10 +102,10 @@ def test_the_bounds_refuse_false_evidence():
     problem = problem_from_json(TOUCHING)
     rational, objective = (
         RationalProblem.of(problem.polytope, problem.ellipsoid),
-        column(problem.objectives[0]),
+        rationals(problem.objectives[0]),
     )
     for point in ([0.26, 0, 1], [0.24, 0, 1], [0.25, 0, 1 - 2**-53]):
-        assert upper_bound(rational, objective, column(np.array(point))) is None
+        assert upper_bound(rational, objective, rationals(np.array(point))) is None
     with pytest.raises(ValueError, match="negative"):
         lower_bound(rational, objective, {rational.equality_count: fmpq(-1)})
 

@@ -1,0 +1,30 @@
+"""The error for a minimum that has no certificate. It carries the problem, for `levis minimize`."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from levis.arrays import Floats
+from levis.confidence.polytope import Polytope
+from levis.errors import UncertifiedError
+
+if TYPE_CHECKING:
+    from levis.confidence.region import Ellipsoid
+
+
+def uncertified(
+    cause: str, polytope: Polytope, ellipsoid: "Ellipsoid", objectives: Floats | None = None
+) -> UncertifiedError:
+    """Without `objectives`, the question is whether the set is empty."""
+    task = polytope.task
+    problem = {
+        "version": 1,
+        "id": "uncertified",
+        "features": task.features.tolist(),
+        "goal_state": task.goal_state,
+        "gram": ellipsoid.gram.tolist(),
+        "center": ellipsoid.center.tolist(),
+        "radius": ellipsoid.radius,
+        "objectives": (np.zeros((1, task.dimension)) if objectives is None else objectives).tolist(),
+    }
+    return UncertifiedError(cause, problem)

@@ -1,0 +1,111 @@
+"""Proposes which inequalities are the facets of 𝓑, and for every other one the sum of facets that gives it.
+
+On 𝓑's equalities each inequality says that an affine function is at least 0. Those functions span a cone,
+and the facets are its extreme rays. `polytope` checks each sum, and keeps any row that has none.
+"""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from levis.arrays import Floats, Integers
+from levis.tolerances import EXACT_INPUT, ROUNDOFF
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+FEW_ROWS = 40  # so few cost a sweep less than importing scipy costs a run
+QHULL_DIMENSION = 5  # above this a hull has too many simplices
+ROUNDS_PER_DIMENSION = 10  # of the search for a point inside 𝓑
+BATCH = 256  # the rows to try in a simplex, for each row that the last simplex held
+MOST_WORK = 3e9  # multiplications, which take a few seconds
+
+Sums = tuple[Integers, Integers, Floats]  # some rows, the facets that give them, and the weights [row][facet]
+
+
+def propose_facets(rows: Floats) -> tuple[Integers, "Floats | csr_array"]:
+    """The rows to keep, and weights [row][kept row]. A row that is not explained has no weights."""
+    if len(rows) <= FEW_ROWS:
+        return np.arange(len(rows)), np.eye(len(rows))
+    from scipy.sparse import csr_array
+
+    lengths = np.maximum(np.linalg.norm(rows, axis=1), ROUNDOFF)
+    heights = _heights(rows / lengths[:, None])
+    if heights is None:  # 𝓑 is flat or empty. A few rows that are not facets may then be kept.
+        kept, sums = _explain(rows, lengths, [0])
+    else:
+        kept, sums = _explain(rows, lengths * heights, _hull(rows / (lengths * heights)[:, None]))
+    explained = np.concatenate([[], *(np.repeat(some, len(facets)) for some, facets, _ in sums)])
+    columns = np.concatenate([[], *(np.tile(facets, len(some)) for some, facets, _ in sums)])
+    weights = np.concatenate([[], *(weights.ravel() for _, _, weights in sums)])
+    places = explained.astype(np.int64), columns.astype(np.int64)
+    return np.array(kept), csr_array((weights, places), shape=(len(rows), len(kept)))
+
+
+def _heights(rows: Floats) -> Floats | None:
+    """Each row's value at a point that is strictly inside them all, if one is found.
+
+    The point of the rows' own hull that is nearest 0 is such a point. It is sought among a few rows, to
+    which the lowest is added, since a fit to all of them can take the square of their number.
+    """
+    few, target = [0], np.eye(rows.shape[1] + 1)[-1]
+    for _ in range(ROUNDS_PER_DIMENSION * rows.shape[1]):
+        point = _non_negative_fit(np.column_stack([rows[few], np.ones(len(few))]), target) @ rows[few]
+        heights = rows @ point
+        if heights.min() > max(ROUNDOFF, heights[few].min() / 2):
+            return np.asarray(heights)
+        few.append(int(heights.argmin()))
+    return None
+
+
+def _hull(points: Floats) -> list[int]:
+    """The vertices by Qhull, in low dimension. Otherwise just one, the point farthest from the mean."""
+    from scipy.spatial import ConvexHull, QhullError
+
+    centered = points - points.mean(axis=0)
+    _, spreads, directions = np.linalg.svd(centered, full_matrices=False)
+    rank = np.count_nonzero(spreads > EXACT_INPUT * np.linalg.norm(points))
+    if 2 <= rank <= QHULL_DIMENSION:
+        with suppress(QhullError):
+            return list(ConvexHull(centered @ directions[:rank].T / spreads[:rank]).vertices)
+    return [int(np.linalg.norm(centered, axis=1).argmax())]
+
+
+def _explain(rows: Floats, heights: Floats, kept: list[int]) -> tuple[list[int], list[Sums]]:
+    """Write each row as a sum of kept rows. Where that fails, the miss points to a facet that is lacking."""
+    waiting, width = np.delete(np.arange(len(rows)), kept), rows.shape[1]
+    sums: list[Sums] = []
+    work, batch = 0, BATCH
+    while waiting.size and work < MOST_WORK:
+        facets = rows[kept]
+        shares = _non_negative_fit(facets, rows[waiting[0]])
+        miss = rows[waiting[0]] - shares @ facets
+        work += len(kept) * (len(kept) + width**2)
+        if np.abs(miss).max() > ROUNDOFF:
+            farthest = (rows[waiting] @ miss / heights[waiting]).argmax()
+            kept.append(int(waiting[farthest]))
+            work += width * len(waiting)
+            waiting = np.delete(waiting, farthest)
+            continue
+        # The facets that give one row are the corners of a simplex, which often holds many more.
+        corners, tried = np.flatnonzero(shares), waiting[:batch]
+        simplex = facets[corners]
+        weights = np.maximum(rows[tried] @ np.linalg.pinv(simplex), 0.0)
+        weights[0] = shares[corners]
+        inside = np.abs(rows[tried] - weights @ simplex).max(axis=1) <= ROUNDOFF
+        inside[0] = True
+        sums.append((tried[inside], corners, weights[inside]))
+        work += width**2 * len(tried)
+        waiting, batch = np.concatenate([tried[~inside], waiting[batch:]]), BATCH * int(inside.sum())
+    return kept, sums
+
+
+def _non_negative_fit(rows: Floats, target: Floats) -> Floats:
+    """The y ≥ 0 that brings y·rows nearest to `target`, or 0 if the search does not end."""
+    from scipy.optimize import nnls
+
+    try:
+        return np.asarray(nnls(rows.T, target)[0])
+    except RuntimeError:
+        return np.zeros(len(rows))
