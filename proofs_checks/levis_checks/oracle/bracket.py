@@ -61,7 +61,7 @@ def prove(problem: Problem) -> dict[str, Any]:
         if not (broken := {row for each in found.brackets for row in _most_broken(whole, each.point)}):
             break
         kept += sorted(broken)
-    answer = {
+    answer: dict[str, Any] = {
         "version": 1,
         "id": problem.id,
         "status": found.status,

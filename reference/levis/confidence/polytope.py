@@ -51,7 +51,7 @@ def polytope_of(task: Task) -> Polytope:
 
 def make_polytope(task: Task) -> Polytope:
     largest = np.abs(task.vectors).max(axis=0)
-    units = 2 ** np.round(np.log2(np.where(largest > 0, largest, 1.0)))
+    units: Floats = np.exp2(np.round(np.log2(np.where(largest > 0, largest, 1.0))))
     vectors = task.vectors / units
     distinct = np.unique(vectors[vectors.any(axis=1)], axis=0)
     every = _all_equalities(task, vectors, distinct)
@@ -124,6 +124,6 @@ def _facets(rows: Floats, point: Floats, directions: Floats) -> Integers:
     slacks = np.column_stack([-rows[:, :-1] @ directions, rows @ np.append(-point, 1.0)])
     kept, weights = propose_facets(slacks)
     implied = np.abs(slacks - abs(weights) @ slacks[kept]).max(axis=1) <= ROUNDOFF
-    implied &= abs(weights).sum(axis=1) <= LARGEST_WEIGHT
+    implied &= abs(weights) @ np.ones(len(kept)) <= LARGEST_WEIGHT
     implied[kept] = False
     return np.flatnonzero(~implied)
