@@ -1,37 +1,65 @@
-(** Prints the main statements, and the axioms on which they rest. *)
+(** Prints the main statements, and the axioms on which they and the runtime claims rest. *)
 
-From Levis Require Import Main Printed TwoState Empirical.
+From Levis Require Import Main Printed TwoState.
 
 (** Show which task and which radius each statement is about. *)
 Arguments probability : clear implicits.
 Arguments valid_solver : clear implicits.
 
 Check @regret_bound.
-Print Assumptions regret_bound.
-
 Check @perturbed_regret_bound.
-Print Assumptions perturbed_regret_bound.
-
 Check @running_regret_bound.
-Print Assumptions running_regret_bound.
-
-Check @two_state_regret_bound.
-Print Assumptions two_state_regret_bound.
-
-Check @two_state_perturbed_regret_bound.
-Print Assumptions two_state_perturbed_regret_bound.
-
-Check @confidence_containment.
-Print Assumptions confidence_containment.
-
-Check @martingale_concentration.
-Print Assumptions martingale_concentration.
-
-Check @bellman_uniqueness.
-Print Assumptions bellman_uniqueness.
-
-Check @empirical_containment.
-Print Assumptions empirical_containment.
-
 Check @empirical_regret_bound.
-Print Assumptions empirical_regret_bound.
+Check @empirical_perturbed_regret_bound.
+Check @confidence_containment.
+Check @empirical_containment.
+Check @martingale_concentration.
+Check @bellman_uniqueness.
+Check @two_state_regret_bound.
+Check @two_state_perturbed_regret_bound.
+
+Definition main_theorems := (
+  @regret_bound, @episodes_end, @running_regret_bound,
+  @perturbed_regret_bound, @perturbed_episodes_end,
+  @empirical_regret_bound, @empirical_episodes_end, @empirical_running_regret_bound,
+  @empirical_perturbed_regret_bound,
+  @optimal_policy_exists, @bellman_solution_is_unique,
+  @two_state_regret_bound, @two_state_perturbed_regret_bound).
+
+Print Assumptions main_theorems.
+
+(** A line for each module of `levis_checks.lemmas`: the lemma of its name, then those for its other forms.
+
+    The checks read these at η = 0 and B ≥ B*, where κ = ε = 0 by [exact_case]. *)
+Definition runtime_claims := (
+  @confidence_containment, @empirical_containment, @covered_is_valid, @empirical_is_valid,
+  @martingale_concentration,
+  @optimism, @sweep_is_optimistic,
+  @variance_error_bound,
+  @devi_call_bound, @printed_devi_call_bound,
+  @devi_convergence,
+  @bellman_uniqueness,
+  @variance_error_split,
+  @noise_size,
+  @noise_variance,
+  @regret_decomposition,
+  @bellman_error_bound, @printed_bellman_error_bound,
+  @damping_sum, @printed_damping_sum,
+  @switching_cost, @printed_switching_cost,
+  @elliptical_potential, @printed_elliptical_potential,
+  @estimated_variance_sum,
+  @error_sum,
+  @total_variance, @printed_total_variance,
+  @regret_by_sums, @printed_regret_by_sums,
+  @recursion,
+  @regret_bound, @regret_on_good_events,
+  @perturbed_regret_bound, @regret_by_perturbed_regret, @perturbed_regret_on_good_events,
+  @frozen_uncertainty,
+  @plan_lifetime,
+  @plan_trigger,
+  @devi_stop,
+  @error_widths,
+  @weight_range,
+  @noise_proxy).
+
+Print Assumptions runtime_claims.

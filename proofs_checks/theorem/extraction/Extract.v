@@ -3,7 +3,7 @@
     Every directive here is on trust: none of them is proved to keep the meaning. *)
 
 From Coq Require Import Extraction ExtrOcamlBasic ExtrOcamlNatInt ExtrOcamlZInt.
-From Levis Require Import Bounds EmpiricalSpec.
+From Levis Require Import Bounds EmpiricalRadius.
 
 Extract Constant R => "float".
 Extract Inlined Constant R0 => "0.".

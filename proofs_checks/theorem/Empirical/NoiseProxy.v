@@ -1,6 +1,6 @@
 (** The empirical radius along a run: it never decreases, and q bounds the noise while θ* is within β. *)
 
-From Levis Require Export Radii EmpiricalMatrices.
+From Levis Require Export Radii Spreads.
 
 (** For a mean μ in [low, high] and a second moment ν, ε² + 2v is (y − μ)² + 2(ν − μ²). Put either bound on ν
     in it: the first peaks at μ = low, and the second at μ = worst. *)

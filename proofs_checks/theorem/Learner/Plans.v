@@ -1,6 +1,6 @@
 (** Lemmas 6.4 and D.2: DEVI is called only logarithmically often, on every run. *)
 
-From Levis Require Export Run.
+From Levis Require Export Volume.
 
 Lemma sum_gains n f g k gain :
   (forall i, f i <= g i) -> (k < n)%nat -> f k + gain <= g k -> sum n f + gain <= sum n g.
@@ -22,7 +22,21 @@ Proof.
   destruct (step_cases h (a, s')); [rewrite new_fit | rewrite same_fit]; lra.
 Qed.
 
-(** Each plan after the first has doubled the time or a determinant. *)
+(** `plan-trigger`: each plan after the first has doubled the time or a determinant. *)
+Theorem plan_trigger h step (next := step :: h) : h <> [] -> plan_count h < plan_count next ->
+  1 <= Rmax (ln (INR (length next) / INR (plan_time (learner_after h))) / ln 2)
+            (determinant_growth (learner_after h) (fit next) / ln 2).
+Proof.
+  intros started%plan_time_range planned_now. pose proof ln_lt_2.
+  destruct (step_cases h step); fold next in trigger || fold next in same_count; [| lra].
+  apply Rmax_Rle. destruct trigger as [(l & is_level & doubled) | doubled%le_INR].
+  - right. apply divide_at_least; [lra |]. eapply Rle_trans; [| apply largest_over, is_level].
+    unfold planned_fit in doubled. lra.
+  - left. apply divide_at_least; [lra |]. rewrite Rmult_1_l. apply ln_monotone; [lra |].
+    apply divide_at_least; [apply lt_0_INR; lia | now rewrite mult_INR in doubled].
+Qed.
+
+(** So the doublings count the plans. *)
 Lemma plans_are_doublings h : h <> [] ->
   (plan_count h - 1) * ln 2
   <= ln (INR (plan_time (learner_after h))) + sum levels (fun l => information (planned_fit h l)).

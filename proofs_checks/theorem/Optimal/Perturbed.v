@@ -1,6 +1,6 @@
 (** Lemma 3.3, and what perturbing the costs does to V* (for Theorem 5.3). *)
 
-From Levis Require Export OptimalUniqueness.
+From Levis Require Export Uniqueness.
 
 Section Perturbation.
 Context {Task : task} {Truth : truth} {Instance_ok : valid_instance}.

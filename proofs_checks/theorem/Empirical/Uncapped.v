@@ -3,7 +3,7 @@
     Let S = Σ x·noise/w². Then M = exp (½‖S‖² in H⁻¹) / √(det H / λ^d) starts at 1, and is a supermartingale
     while θ* is within β. As long as M < 1/δ, θ* is within r_l. *)
 
-From Levis Require Export EmpiricalNoise EmpiricalMixture.
+From Levis Require Export NoiseProxy Mixture.
 
 Section Confidence.
 Context {Task : task} {Truth : truth} {Parameters : parameters} {Solver : solver}.

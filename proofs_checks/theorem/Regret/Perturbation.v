@@ -2,7 +2,7 @@
 
     The optimal policy may change under ρ, but the old one still costs at most V* + ρT*. *)
 
-From Levis Require Export Episodes.
+From Levis Require Export Perturbed Episodes.
 
 Section Perturbation.
 Context {Task : task} {Truth : truth} {Parameters : parameters}.

@@ -3,7 +3,7 @@
     Among the finitely many proper policies, take one whose values have the least sum. No action improves on it,
     since a strict improvement is proper too. So zero costs are allowed. *)
 
-From Levis Require Export OptimalEvaluation.
+From Levis Require Export Evaluation.
 
 (** A score that depends on n choices, each among m, has a least value on any nonempty set. *)
 Lemma finite_minimum (score : (nat -> nat) -> R) m n : forall set : (nat -> nat) -> Prop,

@@ -1,6 +1,6 @@
 (** The matrix H of the empirical radius: its update, by a weight that may be 0, and how it compares with Σ. *)
 
-From Levis Require Export Matrices EmpiricalSpec.
+From Levis Require Export Matrices EmpiricalRadius.
 
 (** * The update *)
 
