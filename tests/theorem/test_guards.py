@@ -10,7 +10,8 @@ from levis_checks.register import ENTRIES
 from levis_checks.theorem import coq, names, proving
 from tests.theorem.extracted import edit
 
-SOURCE = "\n".join(path.read_text(encoding="utf-8") for path in sorted(coq.SOURCES.glob("*.v")))
+FILES = {path for path in coq.SOURCES.rglob("*.v") if path.parent.name != "extraction"}
+SOURCE = "\n".join(path.read_text(encoding="utf-8") for path in sorted(FILES))
 
 
 def project(folder, text):
@@ -26,9 +27,16 @@ def test_every_result_has_a_lemma_or_a_reason():
     assert set(re.findall(r"\w+_\w+", " ".join(names.NOT_IN_COQ.values()))) <= {*proved, "valid_instance"}
 
 
+def test_the_axioms_of_every_claim_are_printed():
+    listed = (coq.SOURCES / "Check.v").read_text(encoding="utf-8").partition("runtime_claims :=")[2]
+    lemmas = [names.lemma_name(claim.id) for claim in CLAIMS]
+    assert set(re.findall(r"^  @(\w+)", listed, re.MULTILINE)) == set(lemmas)
+    assert set(re.findall(r"^Theorem (printed_\w+)", SOURCE, re.MULTILINE)) <= set(re.findall(r"\w+", listed))
+
+
 def test_every_file_is_built():
     listed = {coq.SOURCES / word for word in (coq.SOURCES / "_CoqProject").read_text().split()}
-    assert {*coq.SOURCES.glob("*.v"), *coq.SOURCES.glob("Spec/*.v")} <= listed
+    assert listed >= FILES
 
 
 def test_without_coq_the_command_says_how_to_install_it(cli, monkeypatch):
@@ -72,4 +80,4 @@ def test_a_wrong_constant_in_the_specification_breaks_the_build(tmp_path):
     coq.copy_sources(tmp_path)
     edit(tmp_path / "Spec" / "Algorithm.v", "Rmin 1 (2 * (beta", "Rmin 1 (1 * (beta")
     with pytest.raises(coq.CoqError, match=r"Home\.v"):
-        coq.build(tmp_path, ["Home"])
+        coq.build(tmp_path, ["Learner/Home"])

@@ -1,5 +1,6 @@
 """Lemmas 6.3 and D.1: a plan's Bellman error is at most the ellipsoid's width, plus the damping."""
 
+from levis.tolerances import ACTION_TIE
 from levis_checks.judging.arithmetic import FLOATS, Arithmetic, Real
 from levis_checks.judging.claim import PLANNING, Claim, Comparison, Comparisons, G
 from levis_checks.judging.facts import Steps, Totals
@@ -16,7 +17,7 @@ def check_steps(truth: Truth, steps: Steps) -> Comparisons:
         return
     scale = truth.value_bound
     width = steps.home_radius * truth.value_bound * steps.uncertainties[:, :1]
-    allowed = bound(truth.max_value, width, steps.accuracy.damping, steps.accuracy.tolerance)
+    allowed = bound(truth.max_value, width, steps.accuracy.damping, steps.accuracy.tolerance) + ACTION_TIE
     yield Comparison("each step", steps.bellman_errors, allowed, ceiling=truth.max_value, scale=scale)
     if truth.value_iteration:
         yield Comparison("−e_t ≤ 0", -steps.bellman_errors, 0.0, scale=scale, scored=False)
@@ -27,7 +28,7 @@ def check_totals(truth: Truth, totals: Totals) -> Comparisons:
     if max_value == 0:
         return
     widths = max_value * totals.potential.at_least(4 * totals.radius * truth.value_bound / max_value)[0]
-    allowed = widths + totals.planning_errors
+    allowed = widths + totals.planning_errors + ACTION_TIE * totals.t
     ceiling = (totals.t - 1) * max_value
     yield Comparison("printed sum", totals.absolute_bellman_errors, allowed, ceiling=ceiling, scale=scale)
 
@@ -35,7 +36,7 @@ def check_totals(truth: Truth, totals: Totals) -> Comparisons:
 CLAIM = Claim(
     id="bellman-error-bound",
     paper=("Lemma 6.3", "Lemma D.1", "(D.1)", "(F.1)", "(F.2)", "(F.3)", "(F.4)"),
-    statement="0 ≤ e_t ≤ min{B*, 2√2·β_t·B·u_0} + q·B* + ε at each t ≥ 2, where ε = q = 1/t_j; "
+    statement="0 ≤ e_t ≤ min{B*, 2√2·β_t·B·u_0} + q·B* + ε + 10⁻⁹ at each t ≥ 2, where ε = q = 1/t_j; "
     "printed: the sum of |e_t|, with 4β for 2√2·β_t",
     needs=(G,),
     depends_on=(G, "optimism", "devi-convergence", "devi-stop", "frozen-uncertainty"),

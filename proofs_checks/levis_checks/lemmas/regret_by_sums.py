@@ -21,7 +21,7 @@ def check(truth: Truth, totals: Totals) -> Comparisons:
     sharp = constant_part(truth, totals) + truth.value_bound * (2 * math.sqrt(2) * widths - martingale)
     yield Comparison("sharp", totals.regret, sharp, ceiling=totals.cost, scale=scale)
     if calls := printed_bound(truth, totals.t):
-        rest = totals.planning_errors + truth.max_value * calls + 5
+        rest = totals.planning_errors + truth.max_value * calls + 5 + ACTION_TIE * totals.t
         printed = truth.value_bound * (4 * widths - martingale) + rest + truth.parameters.perturbation
         yield Comparison("printed", totals.regret, printed, ceiling=totals.cost, scale=scale)
 
@@ -30,7 +30,7 @@ CLAIM = Claim(
     id="regret-by-sums",
     paper=("(D.8)",),
     statement="R_K ≤ 1 + (2B* + 1)J + B(2√2·R_0 − A_0) + 10⁻⁹·T; printed, with the sign of A_0 repaired: "
-    "R_K ≤ B(4R_0 − A_0) + B₂ + 4dB*L·log(1 + T/λ) + 2B*·log T + 5",
+    "R_K ≤ B(4R_0 − A_0) + B₂ + 4dB*L·log(1 + T/λ) + 2B*·log T + 5 + 10⁻⁹·T",
     needs=(G,),
     premises="for the printed form, those of the printed call bound",
     depends_on=("regret-decomposition", "bellman-error-bound", "damping-sum", "switching-cost"),

@@ -193,14 +193,18 @@ CASES = {
         )
     ],
     "bellman-error-bound": [
-        ("each step", sqrt(8) * BETA * B * 0.02 + 0.02 * B_STAR + 0.03, lambda x: steps(bellman_errors=x)),
         (
             "each step",
-            B_STAR + 0.02 * B_STAR + 0.03,
+            sqrt(8) * BETA * B * 0.02 + 0.02 * B_STAR + 0.03 + TIE,
+            lambda x: steps(bellman_errors=x),
+        ),
+        (
+            "each step",
+            B_STAR + 0.02 * B_STAR + 0.03 + TIE,
             lambda x: steps(bellman_errors=x, uncertainties=[9, 0, 0]),
         ),
         ("−e_t ≤ 0", 0, lambda x: steps(bellman_errors=-x)),
-        ("printed sum", 4 * B * LEAST[0] + 36, lambda x: totals(absolute_bellman_errors=x)),
+        ("printed sum", 4 * B * LEAST[0] + 36 + TIE * T, lambda x: totals(absolute_bellman_errors=x)),
     ],
     "damping-sum": [
         ("sharp", J, lambda x: totals(dampings=x)),
@@ -226,9 +230,13 @@ CASES = {
         ),
     ],
     "regret-by-sums": [
-        ("sharp", 1 + 5 * J + B * (sqrt(8) * LEAST[0] + 5), lambda x: totals(regret=x)),
-        ("sharp", 1 + 12 * J + B * (sqrt(8) * LEAST[0] + 5), lambda x: totals(regret=x, coarseness=10.0)),
-        ("printed", B * (4 * LEAST[0] + 5) + 36 + B_STAR * CALLS + 5, lambda x: totals(regret=x)),
+        ("sharp", 1 + 5 * J + B * (sqrt(8) * LEAST[0] + 5) + TIE * T, lambda x: totals(regret=x)),
+        (
+            "sharp",
+            1 + 12 * J + B * (sqrt(8) * LEAST[0] + 5) + TIE * T,
+            lambda x: totals(regret=x, coarseness=10.0),
+        ),
+        ("printed", B * (4 * LEAST[0] + 5) + 36 + B_STAR * CALLS + 5 + TIE * T, lambda x: totals(regret=x)),
     ],
     "recursion": [("explicit", R + P * sqrt(2 * A_0 + A_1 + J + log(T) + 2 * C / B), recursion_at)],
     "regret-bound": [
