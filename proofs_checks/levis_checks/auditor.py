@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from levis.experiment import Experiment
 from levis_checks.judging.checker import Checker
 from levis_checks.judging.claim import Claim
+from levis_checks.judging.grams import Follow, follow_grams
 from levis_checks.judging.selection import select
 from levis_checks.lemmas import CLAIMS
 from levis_checks.own_code import load_claims
@@ -26,6 +27,7 @@ class Auditor(Checker):
         relaxed: bool = False,
         slack: float = CLAIM_SLACK,
         keep_run: bool = False,
+        follow: Follow = follow_grams,
     ) -> None:
         selected = select(CLAIMS, experiment.agent_class, load_claims(claims))
         super().__init__(
@@ -35,5 +37,6 @@ class Auditor(Checker):
             relaxed=relaxed,
             slack=slack,
             keep_run=keep_run,
+            follow=follow,
         )
         self.not_applicable = [claim.id for claim in CLAIMS if claim not in selected]

@@ -64,3 +64,15 @@ Listener = Callable[[Event], None]
 
 def ignore(event: Event) -> None:
     """The listener that does nothing."""
+
+
+def both(first: Listener, second: Listener) -> Listener:
+    """The listener that passes each event to `first`, and then to `second`."""
+    if ignore in (first, second):
+        return second if first is ignore else first
+
+    def listener(event: Event) -> None:
+        first(event)
+        second(event)
+
+    return listener

@@ -1,7 +1,7 @@
 """A run as arrays, with the step as their first axis, and as a pandas frame."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,6 +34,12 @@ class StepBlock:
     estimates: Floats
     noise_proxies: Floats | None = None
 
+    def __getitem__(self, rows: slice) -> "StepBlock":
+        return StepBlock(**{name: column[rows] for name, column in self.columns().items()})
+
+    def columns(self) -> Columns:
+        return {name: column for name, column in vars(self).items() if column is not None}
+
 
 def block_of(steps: Sequence[Step]) -> StepBlock:
     proxies = [step.noise_proxies for step in steps if step.noise_proxies is not None]
@@ -52,14 +58,14 @@ def block_of(steps: Sequence[Step]) -> StepBlock:
     )
 
 
+def joined(blocks: Sequence[StepBlock]) -> StepBlock:
+    parts = [block.columns() for block in blocks or [block_of([])]]
+    return StepBlock(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+
+
 def columns_of(instance: Instance, blocks: Sequence[StepBlock], plan_times: Sequence[int]) -> Columns:
     """What the agent reported of a whole run, with its costs and regret. Neither includes a perturbation."""
-    blocks = blocks or [block_of([])]
-    columns = {
-        field.name: np.concatenate([getattr(block, field.name) for block in blocks])
-        for field in fields(StepBlock)
-        if getattr(blocks[0], field.name) is not None
-    }
+    columns = joined(blocks).columns()
     states, costs = columns["states"], instance.costs[columns["states"], columns["actions"]]
     starts = np.append(instance.goal_state, columns["next_states"])[:-1] == instance.goal_state
     columns["weights"] = columns.pop("squared_weights")  # as `Step` and traces call them

@@ -1,7 +1,6 @@
-"""The compiled engine, which `docs/engine.md` describes. It needs the `fast` extra."""
+"""The compiled engine, which `docs/engine.md` describes. It runs and records, and needs the `fast` extra."""
 
-from levis_fast.engine import Engine, run
-from levis_fast.readings import Reading
+from levis_fast.engine import Engine
 from levis_fast.result import Result
 
-__all__ = ["Engine", "Reading", "Result", "run"]
+__all__ = ["Engine", "Result"]

@@ -1,6 +1,7 @@
 """One call to DEVI: compiled sweeps, with the reference's minimizer for any that gets no certificate."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -13,7 +14,6 @@ from levis.events import Listener, Sweep, ignore
 from levis_fast.kernel.devi import back_up, set_objectives, start_iterate, sweep
 from levis_fast.kernel.minimum import EMPTY, UNDECIDED, decide_emptiness, start_answers
 from levis_fast.kernel.model import Model
-from levis_fast.kernel.monitors import Monitors
 from levis_fast.kernel.slicing import Frame, in_floats, slice_in_floats
 
 OBJECTIVES_PER_CALL = 2**17  # Python sees a signal only between calls to the kernel
@@ -22,10 +22,8 @@ OBJECTIVES_PER_CALL = 2**17  # Python sees a signal only between calls to the ke
 class Planner:
     """Remembers each pair's last face from plan to plan, and counts its work."""
 
-    def __init__(
-        self, model: Model, polytope: Polytope, monitors: Monitors, listener: Listener = ignore
-    ) -> None:
-        self.model, self.polytope, self.monitors, self.listener = model, polytope, monitors, listener
+    def __init__(self, model: Model, polytope: Polytope, listener: Listener = ignore) -> None:
+        self.model, self.polytope, self.listener = model, polytope, listener
         self._in_units = model._replace(features=model.features / polytope.units)  # as the frames are
         self.iterate = start_iterate(model)
         self.answers = start_answers(model.costs.size, model.features.shape[1], polytope.basis.ncols())
@@ -53,18 +51,19 @@ class Planner:
             return None
         return frame
 
-    def plan(self, t: int, ellipsoid: Ellipsoid) -> Floats:
-        """DEVI's Q, with ε = q = 1/t."""
+    def plan(self, t: int, ellipsoid: Ellipsoid, pause: Callable[[], None] = lambda: None) -> Floats:
+        """DEVI's Q, with ε = q = 1/t. `pause` is called between calls to the kernel, and may raise."""
         frame, iterate, last = self.frame(ellipsoid), self.iterate, self.iterate.sweeps[0]
         if frame is None:
             return np.zeros_like(iterate.q_values)
         iterate.values[:], last["number"], last["movement"] = 0.0, 0, math.inf
         most = max(1, OBJECTIVES_PER_CALL // len(iterate.objectives)) if self.listener is ignore else 1
         while last["movement"] >= 1 / t:
-            if not sweep(self._in_units, iterate, self.answers, frame, self.monitors, t, most):
+            if not sweep(self._in_units, iterate, self.answers, frame, t, most):
                 self._sweep_by_reference(t, ellipsoid)
             if self.listener is not ignore:
                 self._report(t)
+            pause()
         self.sweeps += int(last["number"])
         return iterate.q_values.copy()
 
@@ -82,7 +81,7 @@ class Planner:
         if not minima.error < 1 / t:
             raise region.uncertified(f"ε = 1/{t} is under the certified error {minima.error:.3g}", objectives)
         self.answers.values[:], self.answers.worst[:] = minima.values, (minima.gap, minima.error)
-        back_up(self.model, self.iterate, self.answers, self.monitors, t)
+        back_up(self.model, self.iterate, self.answers, t)
 
     def _report(self, t: int) -> None:
         last = self.iterate.sweeps[0]

@@ -8,20 +8,17 @@ from levis.arrays import Floats
 from levis.parameters import Parameters
 
 
-def radii(algorithm: str, times: Floats, dimension: int, parameters: Parameters) -> Floats:
-    """A row for each t: β_t, and for `levis+` also the two radii of its error term."""
-    if algorithm == "levis++":
-        return _paper(times, dimension, parameters)[:, None].copy()
-    if algorithm == "levis":
-        return _hoeffding(times, dimension, parameters)[:, None].copy()
-    if algorithm == "levis+":
-        root, square = math.sqrt(dimension), parameters.value_bound**2
-        sizes = (1.0, root), (root, root), (square, square)
-        return np.column_stack([_bernstein(times, dimension, parameters, *size) for size in sizes])
-    return np.zeros((len(times), 1))
+def levis_plus_radii(t: Floats, dimension: int, parameters: Parameters) -> Floats:
+    return _bernstein(t, dimension, parameters, 1.0, math.sqrt(dimension))
 
 
-def _paper(t: Floats, dimension: int, parameters: Parameters) -> Floats:
+def error_radii(t: Floats, dimension: int, parameters: Parameters) -> list[Floats]:
+    """The two in the error term of LEVIS⁺."""
+    sizes = math.sqrt(dimension), parameters.value_bound**2
+    return [_bernstein(t, dimension, parameters, size, size) for size in sizes]
+
+
+def paper_radii(t: Floats, dimension: int, parameters: Parameters) -> Floats:
     """(5.1)."""
     squares = t * t
     rounds = np.maximum(np.log(t / dimension), 0.0) + 2
@@ -31,7 +28,24 @@ def _paper(t: Floats, dimension: int, parameters: Parameters) -> Floats:
     return np.asarray(parameters.radius_scale * noise + max(1.0, _prior(parameters)))
 
 
-def _hoeffding(t: Floats, dimension: int, parameters: Parameters) -> Floats:
+def proved_radii(t: Floats, dimension: int, parameters: Parameters) -> Floats:
+    volume = dimension * np.log1p(t * t * (_spread(parameters) / dimension))
+    confidence = -math.log(parameters.failure_probability)
+    noise = 9 / 4 * np.sqrt(9 * dimension + volume) + math.sqrt(dimension) * (4 / 3 * confidence - 15 / 4)
+    return np.asarray(noise + _prior(parameters))
+
+
+def self_normalized_radii(t: Floats, dimension: int, parameters: Parameters) -> Floats:
+    volume = dimension * np.log1p(t * (parameters.value_bound**2 * _spread(parameters) / dimension))
+    noise = parameters.value_bound / 2 * np.sqrt(volume - 2 * math.log(parameters.failure_probability))
+    return np.asarray(noise + _prior(parameters))
+
+
+def unlimited_radii(t: Floats, dimension: int, parameters: Parameters) -> Floats:
+    return np.full(len(t), math.inf)
+
+
+def levis_radii(t: Floats, dimension: int, parameters: Parameters) -> Floats:
     volume = np.log1p(t * parameters.value_bound**2 * _spread(parameters))
     noise = parameters.value_bound * np.sqrt(dimension * (_union(t, parameters) + volume))
     return np.asarray(parameters.radius_scale * noise + _prior(parameters))

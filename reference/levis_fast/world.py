@@ -9,8 +9,7 @@ from levis.arrays import Floats
 from levis.model import Instance
 from levis.optimal import solve
 from levis.validation import require_integer
-from levis_fast.kernel.gauges import DOUBLINGS
-from levis_fast.kernel.loop import CURVE_POINTS_PER_DOUBLING, PROGRESS, World
+from levis_fast.kernel.loop import PROGRESS, World
 
 
 def cumulative_chances(instance: Instance) -> Floats:
@@ -27,8 +26,8 @@ def start_world(instance: Instance, episodes: int, checkpoints: Iterable[int]) -
     counts = list(checkpoints)
     for count in counts:
         require_integer("checkpoints", count, 1, limits.STEPS)
-    rising = np.unique(np.array(counts, np.int64))
-    progress = np.zeros(1, PROGRESS)
+    ordered = np.unique(np.array(counts, np.int64))
+    progress = np.zeros(2, PROGRESS)
     progress["state"] = instance.goal_state
     return World(
         progress=progress,
@@ -36,7 +35,6 @@ def start_world(instance: Instance, episodes: int, checkpoints: Iterable[int]) -
         costs=np.array(instance.given_costs, order="C"),
         optimal_values=instance.cost_scale * solve(instance).values,
         episodes=int(episodes),
-        checkpoints=rising,
-        regrets=np.zeros(len(rising)),
-        curve=np.zeros((CURVE_POINTS_PER_DOUBLING * DOUBLINGS, 2)),
+        checkpoints=ordered,
+        regrets=np.zeros(len(ordered)),
     )

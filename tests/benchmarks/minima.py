@@ -20,7 +20,7 @@ def minima(quick):
 
     def compiled():
         answers = start_answers(*objectives.shape, planner.polytope.basis.ncols())
-        if not minimize(answers, planner.frame(ellipsoid), objectives, np.inf):
+        if not minimize(answers, planner.frame(ellipsoid), objectives / planner.polytope.units, np.inf):
             raise RuntimeError("the fast engine found no certificate")
         return answers.values
 

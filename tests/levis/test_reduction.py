@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import levis
+import levis.fast
 import levis_checks
-import levis_fast
 from levis.formats.instance_file import instance_from_json, instance_to_json
 from tests.support import assert_same, events_of, experiment, replayed, tabular, trace_of, unruly
 
@@ -52,7 +52,7 @@ def test_an_audit_holds_and_draws_the_regret_in_the_given_units():
 @pytest.mark.parametrize("algorithm", ["levis++", "random", "optimal"])
 def test_the_fast_engine_takes_the_same_path(algorithm):
     given, events = experiment(unruly(), algorithm=algorithm), []
-    result = levis_fast.run(given, 100, listener=events.append)
+    result = levis.fast.run(given, 100, listener=events.append)
     expected = levis.run(given.instance, 100, algorithm=algorithm, parameters=given.parameters)
     assert vars(result.outcome) == pytest.approx(vars(expected))
     assert result.regret_curve[-1] == pytest.approx((expected.steps, expected.regret))

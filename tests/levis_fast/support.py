@@ -8,21 +8,20 @@ import pytest
 from levis.confidence.polytope import make_polytope
 from levis.confidence.region import Ellipsoid
 from levis.events import Step
+from levis.fast import run
 from levis.formats.trace import TraceWriter
 from levis.model import Task
 from levis.parameters import Parameters
 from levis_checks import Auditor, verify
+from levis_checks.engines.compiled_grams import follow_grams
 from levis_checks.request import Request
-from levis_checks.tolerances import CLAIM_SLACK, TIGHTNESS_FLOOR
-from levis_fast import Engine, run
+from levis_fast import Engine
 from levis_fast.kernel import home, regression
-from levis_fast.kernel.gauges import start_gauges
-from levis_fast.kernel.learner import PLAN_DUE, act, adopt, learn, start_learner
+from levis_fast.kernel.learner import BY_TIME, HOME, PLAN_DUE, Rules, act, adopt, learn, start_learner
 from levis_fast.kernel.minimum import minimize, start_answers
 from levis_fast.kernel.model import make_model
-from levis_fast.kernel.monitors import GAUGE_NAMES, start_monitors
 from levis_fast.planner import Planner
-from levis_fast.radius import radii
+from levis_fast.radius import paper_radii
 
 ANY_PARAMETERS = Parameters(
     value_bound=1.0, regularization=1.0, failure_probability=0.01, levels=1, theta_bound=1, feature_bound=1
@@ -30,7 +29,7 @@ ANY_PARAMETERS = Parameters(
 
 
 def radius_part(*, t, dimension, **given):
-    return radii("levis++", np.array([float(t)]), dimension, replace(ANY_PARAMETERS, **given))[0, 0]
+    return paper_radii(np.array([float(t)]), dimension, replace(ANY_PARAMETERS, **given))[0]
 
 
 def factored(grams):
@@ -47,7 +46,7 @@ def home_part(*, t, features, estimates, grams, planned_grams, radius):
         regression.measure(current, level, features)
     norms = np.array(list(map(home.inverse_norm, factored(planned_grams).inverses, features)))
     home.home(weighting, t, current, norms, float(radius))
-    return weighting.weights
+    return weighting.squared_weights
 
 
 def regression_part(*, regularization, features, targets, weights):
@@ -62,10 +61,8 @@ def regression_part(*, regularization, features, targets, weights):
 
 def learner_and_planner(task, parameters=ANY_PARAMETERS):
     model = make_model(task.perturbed(parameters.perturbation))
-    learner = start_learner(model, parameters, "levis++", np.empty(0), tight=False)
-    gauges = start_gauges(len(GAUGE_NAMES), 0.0, 0.0)
-    monitors = start_monitors(model, learner, gauges, np.empty(0), model.costs, 0.01, enabled=False)
-    return learner, Planner(model, make_polytope(task), monitors)
+    rules = Rules(HOME, BY_TIME, parameters.levels, parameters.levels)
+    return start_learner(model, parameters, rules, np.empty(0)), Planner(model, make_polytope(task))
 
 
 def minimum_part(*, features, goal_state, objectives, center, gram, radius):
@@ -95,11 +92,11 @@ class KernelAgent:
     def observe(self, state, action, next_state):
         learner, fitted = self.learner, self.learner.regression
         learner.clock["t"] += 1
-        row = radii("levis++", learner.clock["t"].astype(float), self.task.dimension, self.parameters)[0]
+        row = paper_radii(learner.clock["t"].astype(float), self.task.dimension, self.parameters)
         status = learn(
             self.planner.model, learner, state * self.task.costs.shape[1] + action, next_state, row
         )
-        report = {"weights": learner.weighting.weights.copy(), "estimates": fitted.estimates.copy()}
+        report = {"weights": learner.weighting.squared_weights.copy(), "estimates": fitted.estimates.copy()}
         if status == PLAN_DUE:
             ellipsoid = Ellipsoid(fitted.estimates[0], regression.whole_grams(fitted)[0], row[0])
             report |= {"radius": row[0], "q": self.planner.plan(int(learner.clock[0]["t"]), ellipsoid)}
@@ -154,9 +151,10 @@ def assert_same_claims(found, expected):
             assert sides == pytest.approx({side: getattr(theirs.failure, side) for side in sides})
 
 
-def assert_monitors_agree_with_an_auditor(experiment, steps, seed=0):
-    auditor = Auditor(experiment)
-    gauging = {"slack": CLAIM_SLACK, "floor": TIGHTNESS_FLOOR}
-    engine = Engine(experiment, steps, seed=seed, max_steps=steps, listener=auditor, **gauging)
-    list(engine.stretches())
-    return engine.result(), {claim.id: claim for claim in auditor.results()}
+def assert_blocks_are_judged_as_events_are(experiment, steps, seed=0):
+    """One run of the engine, before an auditor of its events and one of its blocks."""
+    by_events, by_blocks = Auditor(experiment), Auditor(experiment, follow=follow_grams)
+    hearing = {"listener": by_events, "on_steps": by_blocks.take_steps, "on_sweep": by_blocks}
+    for plan in filter(None, Engine(experiment, steps, seed=seed, max_steps=steps, **hearing).stretches()):
+        by_blocks(plan)
+    assert_same_claims(by_blocks.results(), by_events.results())

@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 
 from levis import InputError, Plan, Step, UncertifiedError, errors
+from levis.fast import run
 from levis_checks.engines import play
-from levis_fast import Engine, engine, run
+from levis_checks.lemmas import CLAIMS
+from levis_fast import Engine, engine
 from levis_fast.kernel import compiling
 from levis_fast.kernel.loop import advance
 from tests.levis_fast.support import assert_trace_conforms, request
@@ -91,7 +93,7 @@ def test_the_inverse_stays_accurate_and_its_error_is_measured():
 
 def test_an_audit_writes_its_report(cli, tmp_path):
     finished = cli("audit", "--engine", "fast", "--episodes", 300, "--json", "--html", tmp_path / "r.html")
-    assert (finished.code, [len(each["claims"]) for each in finished.json["runs"]]) == (0, [4, 4])
+    assert (finished.code, {len(each["claims"]) for each in finished.json["runs"]}) == (0, {len(CLAIMS)})
     assert "variance-error-bound" in (tmp_path / "r.html").read_text(encoding="utf-8")
 
 

@@ -8,8 +8,9 @@ import pytest
 
 from levis import UncertifiedError, load_instance
 from levis.confidence.region import Ellipsoid, slice_ellipsoid
+from levis.fast import run
 from levis_checks.conformance.samples import gram_matrix
-from levis_fast import planner, run
+from levis_fast import planner
 from levis_fast.kernel.minimum import UNDECIDED
 from levis_fast.kernel.slicing import Frame, in_floats, slice_in_floats
 from tests.levis_fast.support import assert_trace_conforms, learner_and_planner, request
@@ -29,7 +30,6 @@ def test_an_answer_without_a_certificate_goes_to_the_reference(monkeypatch, tmp_
     found = assert_trace_conforms(tmp_path / "trace.jsonl", experiment, 100)
     assert (found.outcome, found.sweeps) == (expected.outcome, expected.sweeps)
     assert found.fallbacks >= found.sweeps - found.outcome.plans > expected.fallbacks == 0
-    assert found.readings["optimism"].checks == expected.readings["optimism"].checks
 
 
 def test_undecided_emptiness_goes_to_the_reference(monkeypatch):
@@ -69,9 +69,10 @@ def test_floats_slice_as_ball_arithmetic_does_or_decline(condition):
 
 def test_a_run_without_a_fallback_imports_neither_cvxpy_nor_the_checks():
     script = (
-        "import sys, levis, levis.fast\n"
+        "import sys, levis, levis_fast\n"
         "instance = levis.load_instance('two-state')\n"
-        "levis.fast.run(levis.Experiment(instance, levis.choose_parameters(instance, 50)), 50)\n"
+        "experiment = levis.Experiment(instance, levis.choose_parameters(instance, 50))\n"
+        "list(levis_fast.Engine(experiment, 50).stretches())\n"
         "print([name for name in ('numba', 'cvxpy', 'levis_checks') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "['numba']\n"

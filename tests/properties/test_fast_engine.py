@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from levis.algorithms import ALGORITHMS, learner_of
 from levis_checks.conformance import check, strategies
-from tests.levis_fast.support import PARTS, assert_monitors_agree_with_an_auditor, assert_trace_conforms
+from tests.levis_fast.support import PARTS, assert_blocks_are_judged_as_events_are, assert_trace_conforms
 
 EXPERIMENTS, STEPS, SEEDS = strategies.experiments(tight=None), st.integers(1, 200), st.integers(0, 2**32)
 
@@ -25,8 +25,8 @@ def test_the_traces_of_its_baselines_conform(tmp_path_factory, experiment, algor
 
 
 @given(EXPERIMENTS, st.sampled_from(list(filter(learner_of, ALGORITHMS))), STEPS, SEEDS)
-def test_its_monitors_agree_with_an_auditor_on_the_same_path(experiment, algorithm, steps, seed):
-    assert_monitors_agree_with_an_auditor(replace(experiment, algorithm=algorithm), steps, seed)
+def test_its_blocks_are_judged_as_its_events_are(experiment, algorithm, steps, seed):
+    assert_blocks_are_judged_as_events_are(replace(experiment, algorithm=algorithm), steps, seed)
 
 
 @pytest.mark.parametrize("part", [part for part in PARTS if part != "run"])

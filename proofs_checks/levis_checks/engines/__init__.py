@@ -1,7 +1,9 @@
 """Plays a request on either engine, plainly or with the claims judged."""
 
+from functools import partial
+
 from levis.errors import require_extra
-from levis.events import Event, Listener, ignore
+from levis.events import Listener, both, ignore
 from levis.running import run
 from levis.simulation import Outcome, Proceed
 from levis_checks.auditor import Auditor
@@ -42,15 +44,23 @@ def play_judged(
     keep_run: bool = False,
 ) -> JudgedRun:
     """Make the run and check the claims on it."""
-    auditor = Auditor(
-        request.experiment, claims=request.claims, raise_on_violation=raise_on_violation, keep_run=keep_run
+    make_auditor = partial(
+        Auditor,
+        request.experiment,
+        claims=request.claims,
+        raise_on_violation=raise_on_violation,
+        keep_run=keep_run,
     )
+    if request.engine == "fast":
+        require_extra("fast", "numba")
+        from levis_checks.engines.compiled_grams import follow_grams
+        from levis_checks.engines.fast import play_fast
 
-    def both(event: Event) -> None:
-        listener(event)
-        auditor(event)
-
-    outcome = play(request, auditor if listener is ignore else both, proceed)
+        auditor = make_auditor(follow=follow_grams)
+        outcome = play_fast(request, listener, proceed, auditor)
+    else:
+        auditor = make_auditor()
+        outcome = play(request, both(listener, auditor), proceed)
     return JudgedRun(
         outcome=outcome,
         claims=auditor.results(),

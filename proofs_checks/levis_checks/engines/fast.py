@@ -1,18 +1,26 @@
 """A request on the fast engine."""
 
-from levis.events import Listener
+from levis.events import Listener, ignore
 from levis.simulation import Outcome, Proceed
+from levis_checks.judging.checker import Checker
 from levis_checks.request import Request
-from levis_fast import run
+from levis_fast import Engine
 
 
-def play_fast(request: Request, listener: Listener, proceed: Proceed | None) -> Outcome:
-    return run(
+def play_fast(
+    request: Request, listener: Listener, proceed: Proceed | None, checker: Checker | None = None
+) -> Outcome:
+    """`checker` is handed the steps in blocks, and the sweeps and plans one by one."""
+    engine = Engine(
         request.experiment,
         request.episodes,
         seed=request.seed,
         max_steps=request.max_steps,
-        monitored=False,
         listener=listener,
-        proceed=proceed,
-    ).outcome
+        on_steps=checker.take_steps if checker else None,
+        on_sweep=checker or ignore,
+    )
+    for plan in engine.stretches(proceed):
+        if plan and checker:
+            checker(plan)
+    return engine.result().outcome

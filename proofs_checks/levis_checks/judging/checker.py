@@ -5,17 +5,19 @@ from collections.abc import Sequence
 
 from levis.events import Event, Plan, Step, Sweep
 from levis.experiment import Experiment
-from levis.recording import StepBlock, block_of
+from levis.recording import StepBlock, block_of, joined
 from levis_checks.judging.claim import Claim
+from levis_checks.judging.grams import Follow, follow_grams
 from levis_checks.judging.judge import Judge
 from levis_checks.judging.ledger import Ledger
 from levis_checks.judging.run import Run, RunRecord
 from levis_checks.judging.truth import truth_of
-from levis_checks.judging.verdicts import POINTS_PER_DOUBLING, ClaimResult
+from levis_checks.judging.verdicts import CURVE_POINTS_PER_DOUBLING, ClaimResult
 from levis_checks.tolerances import CLAIM_SLACK
 
-LONGEST_BLOCK = 512
-BLOCK_FLOATS = 2**18  # the size of a block's largest array
+FIRST_BLOCK, LONGEST_BLOCK = 512, 8192  # steps
+BLOCK_SHARE = 64  # between those two, a block is 1/64 of the run so far
+BLOCK_FLOATS = 2**19  # the size of a block's largest array
 
 
 class Checker:
@@ -35,23 +37,26 @@ class Checker:
         relaxed: bool = False,
         slack: float = CLAIM_SLACK,
         keep_run: bool = False,
+        follow: Follow = follow_grams,
     ) -> None:
         truth = truth_of(experiment, value_iteration=not relaxed)
         self.judge, self._raising = Judge(truth, claims, slack), raise_on_violation
-        self._ledger = Ledger(truth) if truth.levels else None
+        self._ledger = Ledger(truth, follow) if truth.levels else None
         self._record = RunRecord(truth) if keep_run or any(claim.on_run for claim in claims) else None
         self._steps: list[Step] = []
+        self._blocks: list[StepBlock] = []  # steps wait in one of these two
         self._sweeps: list[Sweep] = []
         self._regrets: dict[int, tuple[int, float]] = {}
         self._worst_gap: float | None = None
         longest_row = int(truth.instance.task.support.lengths.max())
         step_floats = max(1, truth.levels) * truth.dimension * max(longest_row, truth.dimension)
         self._most_steps = max(1, min(LONGEST_BLOCK, BLOCK_FLOATS // step_floats))
-        self._most_sweeps = max(1, min(LONGEST_BLOCK, BLOCK_FLOATS // truth.costs.size))
+        self._block_length = min(FIRST_BLOCK, self._most_steps)
+        self._most_sweeps = max(1, min(FIRST_BLOCK, BLOCK_FLOATS // truth.costs.size))
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, Step):
-            if self._sweeps or len(self._steps) >= self._most_steps:
+            if self._sweeps or len(self._steps) >= self._block_length:
                 self._check_waiting()
                 self._check_totals()
             self._steps.append(event)
@@ -65,9 +70,18 @@ class Checker:
             self._check_plan(event)
             self._check_totals()
 
+    def take_steps(self, block: StepBlock) -> None:
+        """In place of an event for each step. They are checked in the same blocks as those would be."""
+        while len(block.t) > (room := self._block_length - sum(len(each.t) for each in self._blocks)):
+            self._blocks.append(block[:room])
+            self._check_waiting()
+            self._check_totals()
+            block = block[room:]
+        self._blocks.append(block)
+
     def results(self) -> list[ClaimResult]:
         """The verdict on each claim, for the run so far."""
-        if self._steps or self._sweeps:
+        if self._steps or self._blocks or self._sweeps:
             self._check_waiting()
             self._check_totals()
         if self._record:
@@ -91,13 +105,15 @@ class Checker:
         return list(self._regrets.values())
 
     def _check_waiting(self) -> None:
-        steps, sweeps, self._steps, self._sweeps = self._steps, self._sweeps, [], []
-        if steps:
-            self._check_steps(block_of(steps))
+        blocks, sweeps = [block_of(self._steps)] if self._steps else self._blocks, self._sweeps
+        self._steps, self._blocks, self._sweeps = [], [], []
+        if blocks:
+            self._check_steps(joined(blocks))
         if sweeps and self._ledger:
             self.judge.judge("on_sweeps", self._ledger.sweeps(sweeps))
 
     def _check_steps(self, block: StepBlock) -> None:
+        self._block_length = min(max(FIRST_BLOCK, int(block.t[-1]) // BLOCK_SHARE), self._most_steps)
         if self._record:
             self._record.blocks.append(block)
         if self._ledger:  # a fixed policy has no regressions
@@ -116,7 +132,7 @@ class Checker:
         if self._ledger:
             totals = self._ledger.totals
             self.judge.judge("on_totals", totals)
-            self._regrets[int(4 * POINTS_PER_DOUBLING * math.log2(totals.t))] = (
+            self._regrets[int(CURVE_POINTS_PER_DOUBLING * math.log2(totals.t))] = (
                 totals.t,
                 totals.unperturbed_regret * totals.truth.instance.cost_scale,
             )

@@ -12,24 +12,45 @@ from levis_checks.judging.truth import Truth
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Steps:
-    """Consecutive steps under one plan. Arrays are [step][level], with one column if there are no levels."""
+class Deviations:
+    """How far chance has taken consecutive steps under one plan: all that the events G and F read.
+
+    Arrays are [step][level], with one column if there are no levels.
+    """
 
     t: Floats
     plan_time: int  # t_j
-    accuracy: Accuracy  # the ε and q of that plan
-    doubt: float  # the relative roundoff of a norm in Σ⁻¹
 
     # As the learner reported them
     previous_radius: Floats  # β_{t−1}
     home_radius: Floats
     radius: Floats  # β_t
+
+    # From the model. Σ_l is rebuilt from the true features and the reported weights.
+    ranges: Floats  # the largest y_l that any state could give
+    noises: Floats  # y_l − E[y_l]
+    true_variances: Floats  # v_l
+    misses: Floats  # ‖θ_l − θ*‖ in Σ_l, after the update
+    inverse_weight_sums: Floats  # Σ 1/w²_l so far
+    martingales: Floats  # A_l so far
+    variance_sums: Floats  # S_l so far
+    range_sums: Floats  # the largest |A_l| that any outcomes could have given
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Steps(Deviations):
+    """Everything about consecutive steps under one plan."""
+
+    accuracy: Accuracy  # the ε and q of that plan
+    doubt: float  # the relative roundoff of a norm in Σ⁻¹
+
+    # As the learner reported them
     estimated_variances: Floats  # v̄_l
     errors: Floats  # E_l
     squared_weights: Floats  # w²_l
     noise_proxies: Floats | None = None  # q_l, if the radius has them
 
-    # From the model. Σ_l is rebuilt from the true features and the reported weights.
+    # From the model
     costs: Floats
     starts: Floats  # 1 on the first step of an episode
     optimal_values: Floats  # V*(s)
@@ -37,17 +58,9 @@ class Steps:
     values: Floats  # V(s)
     next_values: Floats  # V(s′)
     expected_values: Floats  # PV(s,a)
-    ranges: Floats  # the largest y_l that any state could give
-    noises: Floats  # y_l − E[y_l]
-    true_variances: Floats  # v_l
     uncertainties: Floats  # u_l = ‖x_l‖ in Σ_l⁻¹, before the update
     planned_uncertainties: Floats  # û_l = ‖x_l‖ in Σ̂_l⁻¹
-    misses: Floats  # ‖θ_l − θ*‖ in Σ_l, after the update
     planned_misses: Floats  # ‖θ_l − θ*‖ in Σ̂_l, before the update
-    inverse_weight_sums: Floats  # Σ 1/w²_l so far
-    martingales: Floats  # A_l so far
-    variance_sums: Floats  # S_l so far
-    range_sums: Floats  # the largest |A_l| that any outcomes could have given
 
     @property
     def bellman_errors(self) -> Floats:

@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 
 from levis_checks.judging.claim import Claim
-from levis_checks.judging.facts import Planned, Steps, Sweeps, Totals
+from levis_checks.judging.facts import Deviations, Planned, Sweeps, Totals
 from levis_checks.judging.run import Run
 from levis_checks.judging.truth import Truth
 from levis_checks.judging.verdicts import ClaimResult, Tally, ViolationError
@@ -28,7 +28,7 @@ class Judge:
         self.tallies = {claim.id: Tally() for claim in claims}
         self.columns_read: dict[str, set[str]] = {}  # by each claim about the whole run
 
-    def judge(self, hook: Hook, facts: Steps | Sweeps | Planned | Totals) -> None:
+    def judge(self, hook: Hook, facts: Deviations | Sweeps | Planned | Totals) -> None:
         for claim in self.claims.values():
             if check := getattr(claim, hook):
                 until = self.premise_fails_at(claim)

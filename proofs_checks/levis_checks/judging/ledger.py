@@ -4,26 +4,41 @@ The truth is computed here from the model, by other formulas than the learner's 
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from levis.arrays import Booleans, Floats, Integers
 from levis.events import Accuracy, Plan, Sweep, paper_accuracy
 from levis.recording import StepBlock
-from levis_checks.judging.facts import Planned, Steps, Sweeps, Totals
+from levis_checks.judging.facts import Deviations, Planned, Steps, Sweeps, Totals
+from levis_checks.judging.grams import Follow, Followed, Stretch, follow_grams, inverse_norms
 from levis_checks.judging.truth import Truth
 from levis_checks.tolerances import GRAM_ROUNDOFF, LARGEST_WIDENING
 
 
-class Ledger:
-    """The checks' own record of a run, in constant memory."""
+class Played(NamedTuple):
+    """The distinct pairs that a block played, under the plan in force."""
 
-    def __init__(self, truth: Truth) -> None:
-        self.truth, self.totals = truth, Totals(truth)
+    rows: Integers  # for each step, its pair's row in the others
+    features: Floats  # x_l
+    expected_values: Floats  # PV
+    means: Floats  # of y_l
+    variances: Floats  # of y_l
+
+
+class Ledger:
+    """The checks' own record of a run, in constant memory. `follow` is `follow_grams`, or a faster twin.
+
+    Arrays by step are stored column by column, since numpy is slow along a short axis.
+    """
+
+    def __init__(self, truth: Truth, follow: Follow = follow_grams) -> None:
+        self.truth, self.totals, self._follow = truth, Totals(truth), follow
         goal_state, states = truth.instance.goal_state, len(truth.costs)
         self._grams = np.tile(truth.parameters.regularization * np.eye(truth.dimension), (truth.levels, 1, 1))
         self._estimates = np.zeros((truth.levels, truth.dimension))
-        self._inverse_weight_sums, self._range_sums = np.zeros(truth.levels), np.zeros(truth.levels)
+        self._sums: dict[str, Floats] = {}
         self._radius, self._next_state = 0.0, goal_state
         self._doublings, self._doubt = np.zeros(truth.levels), 0.0
         self._iterate: Floats  # the V of the last sweep
@@ -32,54 +47,36 @@ class Ledger:
 
     def steps(self, block: StepBlock) -> Steps:
         """Enter consecutive steps, with no plan between them."""
-        truth, instance, totals = self.truth, self.truth.instance, self.totals
-        states, next_states, weights = block.states, block.next_states, block.squared_weights
-        pairs, played = np.unique(states * truth.costs.shape[1] + block.actions, return_inverse=True)
-        pair_features, *moments = self._moments(pairs)
-        features, (expected_values, means, variances) = pair_features[played], (m[played] for m in moments)
-        increments = features[..., :, None] * features[..., None, :] / weights[..., None, None]
-        grams = np.concatenate([self._grams[None], increments]).cumsum(axis=0)
-        misses = np.concatenate([self._estimates[None], block.estimates]) - instance.theta
-        noises, ranges = self._powers[next_states] - means, np.broadcast_to(self._ranges, means.shape)
-        summed = float(self._plan_time > 0)  # the sums leave out the first step, whose V is no plan
-        doubt_before, self._doubt = self._doubt, _doubt(grams[-1])
+        truth, states, played = self.truth, block.states, self._played(block)
+        starts = np.append(self._next_state, block.next_states[:-1]) == truth.instance.goal_state
+        followed = self._follow(self._stretch(block, played), True)
+        doubt_before, self._doubt = self._doubt, _doubt(followed.grams)
         steps = Steps(
-            t=_column(block.t),
-            plan_time=self._plan_time,
+            **vars(self._enter(block, played, followed)),
             accuracy=self._accuracy,
             doubt=max(self._planned_doubt, doubt_before, self._doubt),
-            previous_radius=_column(np.append(self._radius, block.radius[:-1])),
-            home_radius=_column(block.home_radius),
-            radius=_column(block.radius),
-            estimated_variances=block.estimated_variances,
-            errors=block.errors,
-            squared_weights=weights,
-            noise_proxies=block.noise_proxies,
+            estimated_variances=np.asfortranarray(block.estimated_variances),
+            errors=np.asfortranarray(block.errors),
+            squared_weights=np.asfortranarray(block.squared_weights),
+            noise_proxies=None if block.noise_proxies is None else np.asfortranarray(block.noise_proxies),
             costs=_column(truth.costs[states, block.actions]),
-            starts=_column(np.append(self._next_state, next_states[:-1]) == instance.goal_state),
+            starts=_column(starts),
             optimal_values=_column(truth.solution.values[states]),
             unperturbed_values=_column(truth.unperturbed.values[states]),
             values=_column(self._values[states]),
-            next_values=_column(self._values[next_states]),
-            expected_values=_column(expected_values),
-            ranges=ranges,
-            noises=noises,
-            true_variances=variances,
-            uncertainties=_inverse_norms(grams[:-1], features),
-            planned_uncertainties=_inverse_norms(self._planned_grams, pair_features)[played],
-            misses=_norms(grams[1:], misses[1:]),
-            planned_misses=_norms(self._planned_grams, misses[:-1]),
-            inverse_weight_sums=self._inverse_weight_sums + (1 / weights).cumsum(axis=0),
-            martingales=totals.martingales - summed * noises.cumsum(axis=0),
-            variance_sums=totals.true_variances + summed * variances.cumsum(axis=0),
-            range_sums=self._range_sums + summed * ranges.cumsum(axis=0),
+            next_values=_column(self._values[block.next_states]),
+            expected_values=_column(played.expected_values[played.rows]),
+            uncertainties=followed.uncertainties,
+            planned_uncertainties=_rows(inverse_norms(self._planned_grams, played.features), played.rows),
+            planned_misses=followed.planned_misses,
         )
-        self._grams, self._estimates = grams[-1].copy(), block.estimates[-1].copy()
-        self._inverse_weight_sums = steps.inverse_weight_sums[-1].copy()
-        self._range_sums = steps.range_sums[-1].copy()
-        self._radius, self._next_state = float(block.radius[-1]), int(next_states[-1])
-        totals.add(steps)
+        self.totals.add(steps)
         return steps
+
+    def deviations(self, block: StepBlock) -> Deviations:
+        """In place of `steps`, for a run on which only G and F are judged. It keeps no totals."""
+        played = self._played(block)
+        return self._enter(block, played, self._follow(self._stretch(block, played), False))
 
     def sweeps(self, events: Sequence[Sweep]) -> Sweeps:
         """Enter consecutive sweeps of the plan that is being made."""
@@ -113,9 +110,53 @@ class Ledger:
         self._put_in_force(event.t, event.q_values.min(axis=1), planned.accuracy)
         return planned
 
-    def _moments(self, pairs: Integers) -> tuple[Floats, Floats, Floats, Floats]:
-        """For each of `pairs`: x_l, PV, and the mean and the variance of y_l."""
+    def _enter(self, block: StepBlock, played: Played, followed: Followed) -> Deviations:
+        noises = _rows(self._powers, block.next_states) - _rows(played.means, played.rows)
+        variances = _rows(played.variances, played.rows)
+        ranges = np.full(noises.shape, self._ranges, order="F")
+        summed = float(self._plan_time > 0)  # the sums leave out the first step, whose V is no plan
+        deviations = Deviations(
+            t=_column(block.t),
+            plan_time=self._plan_time,
+            previous_radius=_column(np.append(self._radius, block.radius[:-1])),
+            home_radius=_column(block.home_radius),
+            radius=_column(block.radius),
+            ranges=ranges,
+            noises=noises,
+            true_variances=variances,
+            misses=followed.misses,
+            inverse_weight_sums=self._running_sum("1/w²", np.divide(1, block.squared_weights, order="F")),
+            martingales=self._running_sum("A", -summed * noises),
+            variance_sums=self._running_sum("S", summed * variances),
+            range_sums=self._running_sum("ranges", summed * ranges),
+        )
+        self._grams, self._estimates = followed.grams, block.estimates[-1].copy()
+        self._radius, self._next_state = float(block.radius[-1]), int(block.next_states[-1])
+        return deviations
+
+    def _running_sum(self, name: str, terms: Floats) -> Floats:
+        sums = terms.cumsum(axis=0)
+        sums += self._sums.get(name, 0.0)
+        self._sums[name] = sums[-1].copy()
+        return sums
+
+    def _stretch(self, block: StepBlock, played: Played) -> Stretch:
+        return Stretch(
+            grams=self._grams,
+            planned_grams=self._planned_grams,
+            first_estimates=self._estimates,
+            theta=self.truth.instance.theta,
+            features=played.features,
+            rows=played.rows,
+            squared_weights=block.squared_weights,
+            estimates=block.estimates,
+        )
+
+    def _played(self, block: StepBlock) -> Played:
         instance, support = self.truth.instance, self.truth.instance.task.support
+        numbers = block.states * support.actions + block.actions
+        seen = np.bincount(numbers) > 0
+        pairs = np.flatnonzero(seen)
         lengths = support.lengths[pairs]
         firsts = lengths.cumsum() - lengths
         entries = np.arange(lengths.sum()) + np.repeat(support.starts[pairs] - firsts, lengths)
@@ -123,11 +164,12 @@ class Ledger:
         targets = self._powers[successors]
         means = np.add.reduceat(chances[:, None] * targets, firsts)
         deviations = targets - np.repeat(means, lengths, axis=0)
-        return (
-            np.add.reduceat(targets[:, :, None] * instance.task.vectors[entries, None], firsts),
-            np.add.reduceat(chances * self._values[successors], firsts),
-            means,
-            np.add.reduceat(chances[:, None] * deviations**2, firsts),
+        return Played(
+            rows=(seen.cumsum() - 1)[numbers],
+            features=np.add.reduceat(targets[:, :, None] * instance.task.vectors[entries, None], firsts),
+            expected_values=np.add.reduceat(chances * self._values[successors], firsts),
+            means=means,
+            variances=np.add.reduceat(chances[:, None] * deviations**2, firsts),
         )
 
     def _put_in_force(self, t: int, values: Floats, accuracy: Accuracy) -> None:
@@ -137,7 +179,7 @@ class Ledger:
         powers = [np.clip(values / self.truth.value_bound, 0.0, 1.0)]
         while len(powers) < self.truth.levels:
             powers.append(powers[-1] ** 2)
-        self._powers = np.column_stack(powers)  # [s][l]
+        self._powers = np.array(powers).T  # [s][l]
         self._ranges = self._powers.max(axis=0)
 
 
@@ -156,9 +198,6 @@ def _column(array: Floats | Integers | Booleans) -> Floats:
     return array.astype(float)[:, None]
 
 
-def _norms(grams: Floats, vectors: Floats) -> Floats:
-    return np.asarray(np.sqrt(np.abs(np.vecdot(vectors, (grams @ vectors[..., None])[..., 0]))))
-
-
-def _inverse_norms(grams: Floats, vectors: Floats) -> Floats:
-    return np.asarray(np.sqrt(np.abs(np.vecdot(vectors, np.linalg.solve(grams, vectors[..., None])[..., 0]))))
+def _rows(table: Floats, rows: Integers) -> Floats:
+    """`table[rows]`, stored column by column."""
+    return table.T.take(rows, axis=1).T

@@ -12,7 +12,9 @@ from levis_checks.judging.claim import Comparison
 from levis_checks.tolerances import TIGHTNESS_FLOOR
 
 Verdict = Literal["holds", "vacuous", "violated", "premise-failed", "not-exercised"]
+Index = tuple[int | np.intp, ...]
 POINTS_PER_DOUBLING = 4  # of time, in a history
+CURVE_POINTS_PER_DOUBLING = 16  # and in a regret curve
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,30 +103,26 @@ class Tally:
         self, comparison: Comparison, t: Floats | float, slack: float, until: float = math.inf
     ) -> None:
         """Count the entries whose time `t` is before `until`."""
-        sides = comparison.observed, comparison.bound, comparison.ceiling, t
-        shape = np.broadcast(*sides).shape or (1,)
-        margin = (slack + comparison.doubt) * np.abs(comparison.bound) + slack * comparison.scale
-        limit = comparison.bound + margin
-        true = np.less_equal(comparison.observed, limit)  # NaN is not
-        counted = True if until == math.inf else np.broadcast_to(np.less(t, until), shape)
-        checks = math.prod(shape) if counted is True else int(np.count_nonzero(counted))
+        observed, bound = comparison.observed, comparison.bound
+        shape = np.broadcast(observed, bound, comparison.ceiling, t).shape or (1,)
+        counted = None if until == math.inf else np.broadcast_to(np.less(t, until), shape)
+        checks = math.prod(shape) if counted is None else int(np.count_nonzero(counted))
         if not checks:
             return
         self.checks += checks
-        if not true.all():
-            self._note_failure(comparison, t, np.broadcast_to(counted & ~true, shape))
+        if not np.less_equal(observed, bound).all():  # most comparisons need no slack
+            false = ~np.less_equal(observed, _limit(comparison, slack))  # NaN is false
+            if false.any():
+                self._note_failure(comparison, t, np.broadcast_to(_among(counted, false), shape))
         if not comparison.scored:
             return
-        self.informative = self.informative or bool(np.any(counted & np.less(limit, comparison.ceiling)))
-        rated = counted & np.greater(comparison.bound, TIGHTNESS_FLOOR * comparison.scale)
-        rated = rated & np.isfinite(comparison.observed) & np.isfinite(comparison.bound)
-        ratios = np.divide(comparison.observed, comparison.bound, out=np.full(shape, -np.inf), where=rated)
-        index = np.unravel_index(ratios.argmax(), shape)
-        if ratios[index] > -math.inf:
-            observed, bound, step = (
-                _entry(side, index) for side in (comparison.observed, comparison.bound, t)
-            )
-            self.note(comparison.form, Point(int(step), observed, bound))
+        if not self.informative:
+            could_fail = np.less(_limit(comparison, slack), comparison.ceiling)
+            self.informative = bool(_among(counted, could_fail).any())
+        if (index := _tightest(comparison, counted)) is not None:
+            index = (0,) * (len(shape) - len(index)) + index
+            point = Point(int(_entry(t, index)), _entry(observed, index), _entry(bound, index))
+            self.note(comparison.form, point)
 
     def record_run(self, comparison: Comparison, slack: float, until: float) -> None:
         """`record` for sides of one shape that span a whole run. Stretch by stretch, to leave a history."""
@@ -179,7 +177,37 @@ class Tally:
         )
 
 
-def _entry(side: Floats | float, index: tuple[np.intp, ...]) -> float:
+def _limit(comparison: Comparison, slack: float) -> Floats:
+    """The bound, with room for roundoff."""
+    margin = (slack + comparison.doubt) * np.abs(comparison.bound) + slack * comparison.scale
+    return np.asarray(comparison.bound + margin)
+
+
+def _among(counted: Booleans | None, marked: Booleans) -> Booleans:
+    return marked if counted is None else counted & marked
+
+
+def _tightest(comparison: Comparison, counted: Booleans | None) -> Index | None:
+    """The entry with the largest ratio, of those whose sides are finite and whose bound is not noise."""
+    observed, bound, floor = comparison.observed, comparison.bound, TIGHTNESS_FLOOR * comparison.scale
+    with np.errstate(all="ignore"):
+        ratios = np.asarray(np.divide(observed, bound))
+    index = _largest(ratios)
+    if counted is None and math.isfinite(ratios[index]) and floor < _entry(bound, index) < math.inf:
+        return index  # the usual case, in which nothing need be masked
+    rated = np.isfinite(observed) & np.isfinite(bound) & np.greater(bound, floor)
+    ratios = np.where(_among(counted, rated), ratios, -np.inf)
+    index = _largest(ratios)
+    return index if ratios[index] > -math.inf else None
+
+
+def _largest(array: Floats) -> Index:
+    """Where the maximum is, or a NaN. The array is searched in the order in which it is stored."""
+    order: Literal["C", "F"] = "F" if array.flags.f_contiguous else "C"
+    return np.unravel_index(array.ravel(order).argmax(), array.shape, order)
+
+
+def _entry(side: Floats | float, index: Index) -> float:
     """The entry that `side` has at `index` once it is broadcast."""
     if not isinstance(side, np.ndarray):
         return float(side)

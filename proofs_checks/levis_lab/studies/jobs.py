@@ -67,11 +67,14 @@ def software() -> str:
     """A digest of the source and the library versions that a run depends on."""
     digest = hashlib.sha256(msgspec.json.encode([versions(), version("numba")]))
     here = Path(__file__)
+    checks = here.parents[2] / "levis_checks"
     for path in (
         *sorted(Path(levis.__file__).parent.rglob("*.py")),
         *sorted(Path(levis.__file__).parent.with_name("levis_fast").rglob("*.py")),
         here,
-        here.parents[2] / "levis_checks" / "request.py",
+        checks / "request.py",
+        checks / "tolerances.py",
+        *sorted(path for part in ("engines", "judging", "lemmas") for path in (checks / part).glob("*.py")),
     ):
         digest.update(path.read_bytes())
     return digest.hexdigest()
@@ -79,7 +82,7 @@ def software() -> str:
 
 def perform(job: Job, expected_software: str) -> tuple[Job, Record]:
     """Make the run, in a worker."""
-    from levis_fast import run
+    from levis_checks.engines.monitored import run
 
     if software() != expected_software:
         raise InputError("a worker has other versions of levis or its libraries than this program")

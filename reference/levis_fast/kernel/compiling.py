@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -21,29 +22,36 @@ def fingerprint(sources: list[Path]) -> str:
 
 SOURCES = [*sorted(Path(__file__).parent.glob("*.py")), Path(certificate.__file__), Path(tolerances.__file__)]
 FINGERPRINT = fingerprint(SOURCES)
+OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def _compile(function: Function, **options: Any) -> Function:
+def _entry_point(function: Function, **options: Any) -> Function:
     # numba notices an edit only to a function's own file. It names the cache after the function, so a
     # name that covers every source makes any edit a miss.
     function.__qualname__ += f"_{FINGERPRINT}"
-    options |= {"cache": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(**options)(function))
+    dispatcher = numba.njit(**OPTIONS, **options)(function)
+    if dispatcher is not function:  # as it is under NUMBA_DISABLE_JIT
+        with suppress(RuntimeError):  # no folder can be written to, so each process compiles for itself
+            dispatcher.enable_caching()
+    return cast(Function, dispatcher)
 
 
 def allocating(function: Function) -> Function:
     """Compile a function that makes new arrays."""
-    return _compile(function, _nrt=True)
+    return _entry_point(function, _nrt=True)
 
 
 def compiled(function: Function) -> Function:
     """Compile a function that makes no arrays. It counts no references, which would cost more than a step."""
-    return _compile(function, _nrt=False)
+    return _entry_point(function, _nrt=False)
 
 
 def inlined(function: Function) -> Function:
-    """As `compiled`, for a function that is called at every step or for every objective."""
-    return _compile(function, _nrt=False, forceinline=True)
+    """As `compiled`, for a function that is called at every step or for every objective.
+
+    It is compiled only as a part of its callers, which saves much time. Called from Python, it is Python.
+    """
+    return cast(Function, register_jitable(**OPTIONS, _nrt=False, forceinline=True)(function))
 
 
 for _function in (

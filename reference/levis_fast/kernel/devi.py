@@ -10,7 +10,6 @@ from levis_fast.kernel.compiling import Records, allocating, compiled, inlined
 from levis_fast.kernel.face import add, assign
 from levis_fast.kernel.minimum import Answers, minimize
 from levis_fast.kernel.model import Model
-from levis_fast.kernel.monitors import Monitors, watch_sweep
 from levis_fast.kernel.slicing import Frame
 
 SWEEPS = np.dtype([("number", np.int64), ("movement", np.float64), ("worst_gap", np.float64)])
@@ -45,9 +44,7 @@ def start_iterate(model: Model) -> Iterate:
 
 
 @allocating
-def sweep(
-    model: Model, iterate: Iterate, answers: Answers, frame: Frame, monitors: Monitors, t: int, most: int
-) -> bool:
+def sweep(model: Model, iterate: Iterate, answers: Answers, frame: Frame, t: int, most: int) -> bool:
     """Sweep until V moves by less than 1/t, or `most` times. False at a sweep that has no certificate."""
     scaling = len(iterate.sole_successors) > 0
     for _ in range(1 if scaling else most):
@@ -55,16 +52,14 @@ def sweep(
         if not minimize(answers, frame, iterate.objectives, 1 / t):
             return False
         if scaling:
-            return _sweep_by_scaling(model, iterate, answers, monitors, t, most)
-        if back_up(model, iterate, answers, monitors, t):
+            return _sweep_by_scaling(model, iterate, answers, t, most)
+        if back_up(model, iterate, answers, t):
             break
     return True
 
 
 @compiled
-def _sweep_by_scaling(
-    model: Model, iterate: Iterate, answers: Answers, monitors: Monitors, t: int, most: int
-) -> bool:
+def _sweep_by_scaling(model: Model, iterate: Iterate, answers: Answers, t: int, most: int) -> bool:
     assign(iterate.rates, 1.0, answers.values)
     for _ in range(most):
         for value in iterate.values:
@@ -72,7 +67,7 @@ def _sweep_by_scaling(
                 return False
         for pair in range(len(iterate.rates)):
             answers.values[pair] = iterate.rates[pair] * iterate.values[iterate.sole_successors[pair]]
-        if back_up(model, iterate, answers, monitors, t):
+        if back_up(model, iterate, answers, t):
             break
     return True
 
@@ -89,7 +84,7 @@ def set_objectives(model: Model, iterate: Iterate, values: Floats) -> None:
 
 
 @inlined
-def back_up(model: Model, iterate: Iterate, answers: Answers, monitors: Monitors, t: int) -> bool:
+def back_up(model: Model, iterate: Iterate, answers: Answers, t: int) -> bool:
     """From the minima to Q and V. True if that was the last sweep."""
     (states, actions), sweeps, movement = model.costs.shape, iterate.sweeps[0], 0.0
     for state in range(states):
@@ -102,5 +97,4 @@ def back_up(model: Model, iterate: Iterate, answers: Answers, monitors: Monitors
             iterate.values[state] = value
     sweeps["number"] += 1
     sweeps["movement"], sweeps["worst_gap"] = movement, max(sweeps["worst_gap"], answers.worst[0])
-    watch_sweep(monitors, model, t, iterate.q_values)
     return movement < 1 / t

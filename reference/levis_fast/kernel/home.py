@@ -1,4 +1,4 @@
-"""The weights w² of a step: HOME (Algorithm 3), and those of `levis+`. The features must be measured."""
+"""The weights w² of a step: HOME (Algorithm 3), and those of LEVIS⁺. The features must be measured."""
 
 import math
 from typing import NamedTuple
@@ -11,9 +11,9 @@ from levis_fast.kernel.regression import Regression
 
 
 class Weighting(NamedTuple):
-    variances: Floats  # v̄_l, for l ≤ L − 2
+    estimated_variances: Floats  # v̄_l, for l ≤ L − 2
     errors: Floats  # E_l, for l ≤ L − 2
-    weights: Floats  # w²_l
+    squared_weights: Floats  # w²_l
 
 
 def start_weighting(levels: int) -> Weighting:
@@ -30,7 +30,7 @@ def inverse_norm(inverse: Floats, vector: Floats) -> float:
 
 
 @inlined
-def _variance(regression: Regression, level: int) -> float:
+def _estimated_variance(regression: Regression, level: int) -> float:
     mean = min(max(regression.means[level], 0.0), 1.0)
     return float(min(max(regression.means[level + 1], 0.0), 1.0) - mean * mean)
 
@@ -43,16 +43,18 @@ def home(weighting: Weighting, t: int, regression: Regression, planned_norms: Fl
     for level in range(levels):
         upper = 1.0
         if level < levels - 1:
-            variance = _variance(regression, level)
+            variance = _estimated_variance(regression, level)
             error = min(1.0, 2 * radius * planned_norms[level]) + min(1.0, radius * planned_norms[level + 1])
-            weighting.variances[level], weighting.errors[level], upper = variance, error, variance + error
-        weighting.weights[level] = max(upper, floor, gamma_squared * math.sqrt(regression.squares[level]))
+            weighting.estimated_variances[level], weighting.errors[level] = variance, error
+            upper = variance + error
+        leverage = gamma_squared * math.sqrt(regression.squares[level])
+        weighting.squared_weights[level] = max(upper, floor, leverage)
 
 
 @inlined
 def bernstein(weighting: Weighting, regression: Regression, mean_radius: float, square_radius: float) -> None:
-    """Level 0 of `levis+`. Its level 1 has a fixed weight."""
+    """Level 0 of LEVIS⁺. Its level 1 has a fixed weight."""
     error = min(1.0, 2 * mean_radius * math.sqrt(regression.squares[0]))
     error += min(1.0, square_radius * math.sqrt(regression.squares[1]))
-    weighting.variances[0], weighting.errors[0] = _variance(regression, 0), error
-    weighting.weights[0] = max(1 / len(regression.factor), weighting.variances[0] + error)
+    weighting.estimated_variances[0], weighting.errors[0] = _estimated_variance(regression, 0), error
+    weighting.squared_weights[0] = max(1 / len(regression.factor), weighting.estimated_variances[0] + error)

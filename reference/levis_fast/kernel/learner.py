@@ -12,13 +12,15 @@ from levis_fast.kernel.compiling import Records, compiled, inlined
 from levis_fast.kernel.home import Weighting, bernstein, home, inverse_norm, start_weighting
 from levis_fast.kernel.model import Model
 from levis_fast.kernel.regression import Regression, measure, miss, refactor, start_regression, update
+from levis_fast.kernel.spreads import Spreads, add_step, measure_pair, raise_largest, start_spreads
 
 FIXED_WEIGHTS, BERNSTEIN, HOME = range(3)
-CARRY_ON, PERIOD_OVER, PLAN_DUE, SINGULAR = range(4)
+BY_TIME, TIGHT, EMPIRICAL, BY_DETERMINANT = range(4)
+CARRY_ON, PLAN_DUE, SINGULAR = range(3)
 REFACTORING_PERIOD = 512  # steps
 CLOCK = np.dtype(
     [(name, np.int64) for name in ("t", "plan_time", "plans")]
-    + [(name, np.float64) for name in ("previous_radius", "home_radius", "radius")]
+    + [(name, np.float64) for name in ("home_radius", "radius", "largest")]
 )
 
 
@@ -29,6 +31,7 @@ class Policy(NamedTuple):
     tied: Integers  # [s][rank], the greedy actions
     tie_counts: Integers
     powers: Floats  # U(s)^(2^l), as [s][l]
+    tops: Floats  # the largest of them, for each level
     inverses: Floats  # Σ̂_l⁻¹
     log_determinants: Floats  # of Σ̂_l
     filled: Integers  # for each pair, the number of the plan that the next three belong to
@@ -37,33 +40,38 @@ class Policy(NamedTuple):
     live_levels: Integers  # x_l is 0 from this level on
 
 
+class Rules(NamedTuple):
+    """Which learner this is. A fixed policy is one with no levels."""
+
+    weighting: int
+    radius: int  # unless BY_TIME, it is the clock's largest so far, and the block's radii only cap it
+    levels: int
+    covered_levels: int  # the first so many trigger plans, and the radius must cover them
+
+
 class Learner(NamedTuple):
-    """A fixed policy is a learner with no levels."""
+    """The agent's whole state."""
 
     clock: Records
     regression: Regression
     weighting: Weighting
     policy: Policy
     growth_limits: Floats  # the growth of det Σ_l at which to refactor
-    misses: Floats  # ‖θ_l − θ*‖ in Σ_l, for the levels that trigger plans
-    theta: Floats  # θ*, for the tight radius and the monitors; empty if there are neither
-    rule: int  # for the weights
-    tight: bool
+    spreads: Spreads  # for the empirical radius; otherwise with no levels
+    theta: Floats  # θ*, for the tight radius; otherwise empty
+    rules: Rules
+    first_volume: float  # log det λI
+    confidence: float  # 2·log(1/δ)
+    prior: float  # √λ·S_θ
     value_bound: float
     least_power: float
 
 
-def start_learner(
-    model: Model, parameters: Parameters, algorithm: str, theta: Floats, *, tight: bool
-) -> Learner:
+def start_learner(model: Model, parameters: Parameters, rules: Rules, theta: Floats) -> Learner:
     """The learner before step 1. `theta` is θ*, or empty."""
-    rule, levels, watched = {
-        "levis++": (HOME, parameters.levels, parameters.levels),
-        "levis+": (BERNSTEIN, 2, 1),
-        "levis": (FIXED_WEIGHTS, 1, 1),
-    }.get(algorithm, (FIXED_WEIGHTS, 0, 0))
     (states, actions), dimension = model.costs.shape, model.features.shape[1]
-    root = math.sqrt(parameters.regularization)
+    root, levels = math.sqrt(parameters.regularization), rules.levels
+    spread_levels = levels if rules.radius == EMPIRICAL else 0
     learner = Learner(
         clock=np.zeros(1, CLOCK),
         regression=start_regression(levels, dimension, parameters.regularization),
@@ -73,6 +81,7 @@ def start_learner(
             tied=np.zeros((states, actions), np.int64),
             tie_counts=np.zeros(states, np.int64),
             powers=np.zeros((states, levels)),
+            tops=np.zeros(levels),
             inverses=np.zeros((levels, dimension, dimension)),
             log_determinants=np.zeros(levels),
             filled=np.full(states * actions, -1),
@@ -81,17 +90,23 @@ def start_learner(
             live_levels=np.zeros(states * actions, np.int64),
         ),
         growth_limits=np.full(levels, 2.0),
-        misses=np.full(watched, root * np.linalg.norm(theta)),
+        spreads=start_spreads(spread_levels, states * actions, dimension, parameters.regularization),
         theta=np.array(theta),
-        rule=rule,
-        tight=bool(tight),
+        rules=rules,
+        first_volume=dimension * math.log(parameters.regularization),
+        confidence=-2 * math.log(parameters.failure_probability),
+        prior=root * parameters.theta_bound,
         value_bound=float(parameters.value_bound),
         least_power=NEGLIGIBLE_POWER * min(1.0, root),
     )
-    if rule != HOME:
-        learner.weighting.weights[:] = learner.value_bound ** -(2.0 ** np.arange(1, levels + 1))
-    if tight:
-        learner.clock["radius"] = TIGHT_MARGIN * learner.misses.max(initial=0.0)
+    if rules.weighting != HOME:
+        learner.weighting.squared_weights[:] = learner.value_bound ** -(2.0 ** np.arange(1, levels + 1))
+    learner.clock["largest"] = {
+        BY_TIME: math.inf,
+        TIGHT: TIGHT_MARGIN * root * np.linalg.norm(theta),
+        EMPIRICAL: math.sqrt(learner.confidence) + learner.prior,
+        BY_DETERMINANT: learner.value_bound / 2 * math.sqrt(learner.confidence) + learner.prior,
+    }[rules.radius]
     adopt(learner, np.outer(np.arange(states) != model.goal_state, np.ones(actions)))
     return learner
 
@@ -102,6 +117,7 @@ def adopt(learner: Learner, q_values: Floats) -> None:
     policy, regression, clock = learner.policy, learner.regression, learner.clock[0]
     clock["plan_time"] = clock["t"]
     clock["plans"] += clock["t"] > 0
+    policy.tops[:] = 0.0
     for state in range(len(q_values)):
         value, count = math.inf, 0
         for action in range(q_values.shape[1]):
@@ -114,6 +130,7 @@ def adopt(learner: Learner, q_values: Floats) -> None:
         power = min(value / learner.value_bound, 1.0)
         for level in range(policy.powers.shape[1]):
             policy.powers[state, level] = power = power if power >= learner.least_power else 0.0
+            policy.tops[level] = max(policy.tops[level], power)
             power *= power
     for level in range(len(policy.inverses)):
         policy.log_determinants[level] = regression.log_determinants[level]
@@ -130,37 +147,65 @@ def act(policy: Policy, state: int, number: float) -> int:
 
 @inlined
 def learn(model: Model, learner: Learner, pair: int, next_state: int, radii: Floats) -> int:
-    """Steps 2 to 5, short of the plan itself. `radii` is this step's row of `radius.radii`."""
+    """Steps 2 to 5, short of the plan itself. `radii` is this step's row of the block's."""
     regression, policy, weighting = learner.regression, learner.policy, learner.weighting
     clock = learner.clock[0]
     if policy.filled[pair] != clock["plans"]:
         _fill(model, policy, pair)
+        measure_pair(learner.spreads, pair, policy.features[pair])
         policy.filled[pair] = clock["plans"]
     features, live = policy.features[pair], policy.live_levels[pair]
-    clock["previous_radius"] = clock["radius"]
-    clock["home_radius"] = clock["radius"] = clock["radius"] if learner.tight else radii[0]
+    clock["home_radius"] = min(clock["largest"], radii[0])
     for level in range(live):
         measure(regression, level, features)
     for level in range(live, len(features)):
         regression.squares[level] = regression.means[level] = 0.0
-    if learner.rule == HOME:
+    if learner.rules.weighting == HOME:
         home(weighting, clock["t"], regression, policy.norms[pair], clock["home_radius"])
-    elif learner.rule == BERNSTEIN:
+    elif learner.rules.weighting == BERNSTEIN:
         bernstein(weighting, regression, radii[1], radii[2])
-    status = CARRY_ON if (clock["t"] - clock["plan_time"]) % REFACTORING_PERIOD else PERIOD_OVER
-    status = PLAN_DUE if clock["t"] >= 2 * clock["plan_time"] else status
-    stale = status != CARRY_ON
+    if learner.rules.radius == EMPIRICAL:
+        targets, squared_weights = policy.powers[next_state], weighting.squared_weights
+        add_step(
+            learner.spreads,
+            regression,
+            pair,
+            features[:live],
+            targets,
+            policy.tops,
+            squared_weights,
+            clock["largest"],
+        )
+    status = PLAN_DUE if clock["t"] >= 2 * clock["plan_time"] else CARRY_ON
+    stale = status == PLAN_DUE or (clock["t"] - clock["plan_time"]) % REFACTORING_PERIOD == 0
     for level in range(live):
-        update(regression, level, features, policy.powers[next_state, level], weighting.weights[level])
+        target = policy.powers[next_state, level]
+        update(regression, level, features, target, weighting.squared_weights[level])
         stale |= regression.growths[level] >= learner.growth_limits[level]
     if stale:
         status = _refactor_all(learner, status)
-    if len(learner.theta):
-        for level in range(min(live, len(learner.misses))):
-            learner.misses[level] = miss(regression, level, learner.theta)
-            if learner.tight:
-                clock["radius"] = max(clock["radius"], TIGHT_MARGIN * learner.misses[level])
+    if learner.rules.radius != BY_TIME and status != SINGULAR:
+        clock["largest"] = _largest_radius(learner, live, status == PLAN_DUE)
+        status = SINGULAR if math.isnan(clock["largest"]) else status
+    clock["radius"] = min(clock["largest"], radii[0])
     return status
+
+
+@inlined
+def _largest_radius(learner: Learner, live: int, plan_is_due: bool) -> float:
+    """The largest radius that the data have asked for, after a step that changed `live` levels."""
+    regression, largest = learner.regression, float(learner.clock[0]["largest"])
+    if learner.rules.radius == TIGHT:
+        for level in range(min(live, learner.rules.covered_levels)):
+            largest = max(largest, TIGHT_MARGIN * miss(regression, level, learner.theta))
+        return largest
+    offset = learner.confidence - learner.first_volume
+    if learner.rules.radius == BY_DETERMINANT:
+        volume = regression.log_determinants[0] + math.log(regression.growths[0])
+        return max(largest, learner.value_bound / 2 * math.sqrt(volume + offset) + learner.prior)
+    return raise_largest(
+        learner.spreads, regression.grams[:live], largest, offset, learner.prior, plan_is_due
+    )
 
 
 @compiled
@@ -185,7 +230,7 @@ def _refactor_all(learner: Learner, status: int) -> int:
     for level in range(len(regression.grams)):
         if not refactor(regression, level):
             return SINGULAR
-        if level < len(learner.misses):
+        if level < learner.rules.covered_levels:
             grown = regression.log_determinants[level] - learner.policy.log_determinants[level]
             learner.growth_limits[level] = 2 * math.exp(-grown)
             if grown >= math.log(2.0):

@@ -63,9 +63,11 @@ def measure(regression: Regression, level: int, features: Floats) -> None:
 
 
 @inlined
-def update(regression: Regression, level: int, features: Floats, target: float, weight: float) -> None:
-    """Add the point that was just measured, with w² = `weight`, by Sherman and Morrison's formula."""
-    precision, gain = 1 / weight, 1 / (weight + regression.squares[level])
+def update(
+    regression: Regression, level: int, features: Floats, target: float, squared_weight: float
+) -> None:
+    """Add the point that was just measured, by Sherman and Morrison's formula."""
+    precision, gain = 1 / squared_weight, 1 / (squared_weight + regression.squares[level])
     surprise = target - regression.means[level]
     for i in range(features.shape[1]):
         weighted, moved = features[level, i] * precision, regression.directions[level, i] * gain
@@ -94,7 +96,7 @@ def miss(regression: Regression, level: int, theta: Floats) -> float:
 def refactor(regression: Regression, level: int) -> bool:
     """Drop the error that updates have gathered. False if Σ is not positive definite in floats."""
     factor, dimension = regression.factor, len(regression.factor)
-    if not _cholesky(regression.grams[level], factor):
+    if not cholesky(regression.grams[level], factor):
         return False
     regression.log_determinants[level], regression.growths[level] = 0.0, 1.0
     inverse = regression.inverses[level]
@@ -103,15 +105,16 @@ def refactor(regression: Regression, level: int) -> bool:
         regression.estimates[level, i] = regression.responses[level, i]
         for j in range(dimension):
             inverse[i, j] = 1.0 if i == j else 0.0
-        _solve(factor, inverse[i])
+        solve(factor, inverse[i])
         for j in range(i):
             inverse[j, i] = inverse[i, j]
-    _solve(factor, regression.estimates[level])
+    solve(factor, regression.estimates[level])
     return True
 
 
 @compiled
-def _cholesky(gram: Floats, factor: Floats) -> bool:
+def cholesky(gram: Floats, factor: Floats) -> bool:
+    """Reads and writes lower triangles, which may be the same. False unless `gram` is positive definite."""
     for i in range(len(gram)):
         for j in range(i + 1):
             rest = gram[i, j]
@@ -124,7 +127,7 @@ def _cholesky(gram: Floats, factor: Floats) -> bool:
 
 
 @compiled
-def _solve(factor: Floats, vector: Floats) -> None:
+def solve(factor: Floats, vector: Floats) -> None:
     """Replace `vector` by (factor·factorᵀ)⁻¹·vector."""
     for i in range(len(vector)):
         for j in range(i):

@@ -1,0 +1,103 @@
+"""`levis.fast.run`: a run of the fast engine, on which the events G and F are judged by their lemmas."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import levis_fast
+from levis.algorithms import learner_of
+from levis.events import Listener, ignore
+from levis.experiment import Experiment
+from levis.recording import StepBlock
+from levis.simulation import Proceed
+from levis_checks.engines.compiled_grams import follow_grams
+from levis_checks.judging.claim import F, G
+from levis_checks.judging.judge import Judge
+from levis_checks.judging.ledger import Ledger
+from levis_checks.judging.truth import truth_of
+from levis_checks.judging.verdicts import CURVE_POINTS_PER_DOUBLING
+from levis_checks.judging.verdicts import ClaimResult as Reading
+from levis_checks.lemmas import confidence_containment, martingale_concentration
+from levis_checks.tolerances import CLAIM_SLACK
+from levis_fast import Engine
+
+__all__ = ["Engine", "Reading", "Result", "run"]
+EVENTS = confidence_containment.CLAIM, martingale_concentration.CLAIM
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(levis_fast.Result):
+    """The engine's result, with what became of G and F. If they were not judged, these read None."""
+
+    readings: dict[str, Reading] = field(repr=False)  # by the claim's id
+    regret_curve: list[tuple[int, float]] = field(repr=False)  # (step, regret), a few times in each doubling
+
+    @property
+    def containment_failed_at(self) -> int | None:
+        """The first step at which the event G failed."""
+        return self._failed_at(G)
+
+    @property
+    def containment_tightness(self) -> float | None:
+        """The largest ‖θ_l − θ*‖ in Σ_l over β_t, with the prior's over β_1."""
+        return self.readings[G].tightness
+
+    @property
+    def martingale_failed_at(self) -> int | None:
+        """The first step at which the event F failed."""
+        return self._failed_at(F)
+
+    @property
+    def martingale_tightness(self) -> float | None:
+        """The largest |A_l| over its bound."""
+        return self.readings[F].tightness
+
+    def _failed_at(self, event: str) -> int | None:
+        failure = self.readings[event].failure
+        return failure.t if failure else None
+
+
+def run(
+    experiment: Experiment,
+    episodes: int,
+    *,
+    seed: int = 0,
+    max_steps: int | None = None,
+    checkpoints: Iterable[int] = (),
+    stop_at_separation: bool = False,
+    monitored: bool = True,
+    listener: Listener = ignore,
+    proceed: Proceed | None = None,
+) -> Result:
+    """Play `experiment`, on the path that `levis.run` takes from the same seed.
+
+    `checkpoints` are the episode counts at which to keep the regret. `stop_at_separation` ends the run at
+    the first plan that tells the initial state's actions apart. `proceed` is asked between blocks of steps,
+    and during a long plan. Unless `monitored`, G and F are not judged.
+    """
+    truth = truth_of(experiment)
+    judge = Judge(truth, EVENTS, CLAIM_SLACK)
+    ledger = Ledger(truth, follow_grams) if monitored and learner_of(experiment.algorithm) else None
+
+    def judge_steps(block: StepBlock) -> None:
+        if ledger:
+            judge.judge("on_steps", ledger.deviations(block))
+
+    engine = Engine(
+        experiment,
+        episodes,
+        seed=seed,
+        max_steps=max_steps,
+        checkpoints=checkpoints,
+        listener=listener,
+        on_steps=judge_steps if ledger else None,
+    )
+    curve = {}
+    for plan in engine.stretches(proceed):
+        curve[int(CURVE_POINTS_PER_DOUBLING * math.log2(engine.steps))] = engine.steps, engine.regret
+        if plan and ledger:
+            ledger.plan(plan)
+        if stop_at_separation and engine.separated_at:
+            break
+    readings = {reading.id: reading for reading in judge.results()}
+    return Result(**vars(engine.result()), readings=readings, regret_curve=list(curve.values()))

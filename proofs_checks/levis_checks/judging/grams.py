@@ -1,0 +1,60 @@
+"""Σ_l at every step of a block, rebuilt from the true features and the reported weights, and norms in it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from levis.arrays import Floats, Integers
+
+
+class Stretch(NamedTuple):
+    """Consecutive steps under one plan."""
+
+    grams: Floats  # Σ_l before them
+    planned_grams: Floats  # Σ̂_l
+    first_estimates: Floats  # θ_l before them
+    theta: Floats  # θ*
+    features: Floats  # x_l, for each pair that was played
+    rows: Integers  # for each step, its row of `features`
+    squared_weights: Floats  # w²_l, for each step
+    estimates: Floats  # θ_l, after each step
+
+
+class Followed(NamedTuple):
+    """The last three are [step][level], as in `Steps`."""
+
+    grams: Floats  # Σ_l after the stretch
+    misses: Floats
+    planned_misses: Floats
+    uncertainties: Floats
+
+
+Follow = Callable[[Stretch, bool], Followed]
+
+
+def follow_grams(stretch: Stretch, everything: bool) -> Followed:
+    """Unless `everything`, the planned misses and the uncertainties have no rows."""
+    features = stretch.features[stretch.rows]
+    increments = features[..., :, None] * features[..., None, :] / stretch.squared_weights[..., None, None]
+    grams = np.concatenate([stretch.grams[None], increments]).cumsum(axis=0)
+    errors = np.concatenate([stretch.first_estimates[None], stretch.estimates]) - stretch.theta
+    before = slice(-1 if everything else 0)
+    return Followed(
+        grams=grams[-1].copy(),
+        misses=norms(grams[1:], errors[1:]),
+        planned_misses=norms(stretch.planned_grams, errors[before]),
+        uncertainties=inverse_norms(grams[before], features if everything else features[:0]),
+    )
+
+
+def norms(grams: Floats, vectors: Floats) -> Floats:
+    return _roots(np.vecdot(vectors, (grams @ vectors[..., None])[..., 0]))
+
+
+def inverse_norms(grams: Floats, vectors: Floats) -> Floats:
+    return _roots(np.vecdot(vectors, np.linalg.solve(grams, vectors[..., None])[..., 0]))
+
+
+def _roots(squares: Floats) -> Floats:
+    return np.asfortranarray(np.sqrt(np.abs(squares)))

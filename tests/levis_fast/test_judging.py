@@ -1,0 +1,67 @@
+"""The claims on the engine's blocks, against the same claims on the reference's events."""
+
+from dataclasses import replace
+
+import pytest
+
+from levis.fast import run
+from levis_checks import audit, claim
+from levis_checks.engines import play_judged
+from tests.levis_fast.support import assert_same_claims, request
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        request("two-state:d=3", 400, "paper"),
+        request("two-state:d=3", 1000, "tight"),
+        request("two-state:d=3", 400, "empirical"),
+        request("two-state:d=3", 400, 0.0),
+        request("two-state:d=3", 100, 0.0, theta_bound=0.0, regularization=25.0),
+        request("two-state:d=3", 100, "tight", "levis"),
+        request("two-state:d=3", 100, 0.01, "levis+"),
+        request("two-state:d=3", 100, "paper", "random"),
+        request("mixture", 100, "tight", perturbation=0.05),
+    ],
+    ids=lambda asked: asked.command(),
+)
+def test_an_audit_gives_the_verdicts_of_the_reference(asked):
+    found, expected = play_judged(replace(asked, engine="fast")), play_judged(asked)
+    assert found.outcome == expected.outcome
+    assert_same_claims(found.claims, expected.claims)
+    assert dict(found.regret_curve) == pytest.approx(dict(expected.regret_curve))
+
+
+def test_a_claim_of_ones_own_and_the_frame_are_those_of_the_reference():
+    @claim(needs="G")
+    def half_the_weight_covers(run):
+        """v_l ≤ w²_l/2, which is false."""
+        return run.true_variances, run.weights / 2
+
+    found, expected = (
+        audit("two-state:d=2", 400, claims=[half_the_weight_covers], engine=engine, frame=True)
+        for engine in ("fast", "reference")
+    )
+    ours, theirs = (each.claims[-1] for each in (found, expected))
+    assert (ours.verdict, ours.failure.t, ours.checks) == ("violated", theirs.failure.t, theirs.checks)
+    assert "--engine fast" in ours.failure.command
+    assert list(found.frame) == list(expected.frame)
+    assert found.frame.to_numpy() == pytest.approx(expected.frame.to_numpy(), rel=1e-7, abs=1e-9)
+
+
+def test_a_run_reads_g_and_f_as_the_reference_does():
+    asked = request(episodes=500, radius=0.0)
+    result, claims = run(asked.experiment, 500), {each.id: each for each in play_judged(asked).claims}
+    containment, martingale = claims["confidence-containment"], claims["martingale-concentration"]
+    assert result.containment_failed_at == containment.failure.t
+    assert result.containment_tightness == pytest.approx(containment.tightness)
+    assert result.martingale_failed_at is martingale.failure is None
+    assert result.martingale_tightness == pytest.approx(martingale.tightness)
+    assert result.regret_curve[-1] == (result.outcome.steps, result.outcome.regret)
+
+
+def test_monitoring_changes_no_path():
+    experiment = request(radius=0.001).experiment
+    monitored, plain = run(experiment, 500), run(experiment, 500, monitored=False)
+    assert monitored.outcome == plain.outcome
+    assert (plain.containment_tightness, plain.martingale_tightness) == (None, None)
