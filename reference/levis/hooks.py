@@ -76,8 +76,8 @@ class _CheckedLearner(_Checked):
 
     def learn(self, seen: Observation) -> Any:
         self._shape = seen.targets.shape
-        views = (frozen(array.view()) for array in seen[:-1])
-        return self._learn(seen._make((*views, seen.regression)))
+        features, targets, squared_weights, powers = (frozen(array.view()) for array in seen[:-1])
+        return self._learn(Observation(features, targets, squared_weights, powers, seen.regression))
 
     def _proxies(self, found: Any) -> Floats | None:
         self._answers.add(found is None)

@@ -10,10 +10,20 @@ from levis_checks.conformance import samples
 from levis_checks.conformance.parts import Inputs
 from levis_checks.request import Request
 
+USUAL: Inputs = {
+    "regularization": 1 / 9,
+    "failure_probability": 0.01,
+    "theta_bound": 1.0,
+    "feature_bound": 1.0,
+}
+
 
 def _radius(t: int, dimension: int, **changes: float) -> Inputs:
-    usual = {"regularization": 1 / 9, "failure_probability": 0.01, "theta_bound": 1.0, "feature_bound": 1.0}
-    return {"t": t, "dimension": dimension} | usual | {"radius_scale": 1.0} | changes
+    return _proved(t, dimension, **{"radius_scale": 1.0} | changes)
+
+
+def _proved(t: int, dimension: int, **changes: float) -> Inputs:
+    return {"t": t, "dimension": dimension} | USUAL | changes
 
 
 def _on(make: Callable[..., Inputs], instance: str, **shape: float) -> Callable[[], Inputs]:
@@ -21,6 +31,7 @@ def _on(make: Callable[..., Inputs], instance: str, **shape: float) -> Callable[
 
 
 _home = partial(samples.home_inputs, 1, levels=4, dimension=3, condition=30.0)
+_empirical = partial(samples.empirical_inputs, 1, levels=3, dimension=2, **USUAL)
 
 PART_VECTORS: dict[str, Callable[[], Inputs]] = {
     "radius-before-d": partial(_radius, 1, 5),
@@ -49,6 +60,9 @@ PART_VECTORS: dict[str, Callable[[], Inputs]] = {
     "devi-first-step": _on(samples.devi_inputs, "two-state:d=3", t=1, condition=1.0, width=2.0, miss=0.5),
     "devi-many-sweeps": _on(samples.devi_inputs, "mixture", t=200, condition=10.0, width=0.3, miss=0.5),
     "devi-empty": _on(samples.devi_inputs, "two-state:d=3", t=10, condition=2.0, width=1.0, miss=4.0),
+    "proved-late": partial(_proved, 10**9, 5, regularization=4.0, theta_bound=2.0, feature_bound=3.0),
+    "empirical-own-radius": partial(_empirical, steps=150, weight=0.1),
+    "empirical-at-its-cap": partial(_empirical, steps=20, weight=1e-3),
 }
 
 

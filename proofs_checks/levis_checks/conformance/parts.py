@@ -12,11 +12,13 @@ from levis.confidence.polytope import make_polytope
 from levis.confidence.region import Ellipsoid, intersect
 from levis.confidence.reuse import FaceReuse
 from levis.devi import devi
+from levis.empirical_radius import EmpiricalRadius
 from levis.events import paper_accuracy
 from levis.home import home
 from levis.model import Task
 from levis.parameters import Parameters
-from levis.radius import paper_radius
+from levis.proved_radius import proved_radius
+from levis.radius import Observation, paper_radius
 from levis_checks.oracle.divergence import DivergenceError
 from levis_checks.oracle.plans import Planning, require_devi
 from levis_checks.tolerances import Tolerances
@@ -40,6 +42,26 @@ def as_json(**arguments: Any) -> Inputs:
 
 def radius_part(*, t: int, dimension: int, **given: float) -> float:
     return paper_radius(t, dimension, Parameters(value_bound=1.0, levels=1, **given))
+
+
+def proved_part(*, t: int, dimension: int, **given: float) -> float:
+    return proved_radius(t, dimension, Parameters(value_bound=1.0, levels=1, **given))
+
+
+def empirical_part(
+    *, features: Floats, targets: Floats, weights: Floats, tops: Floats, **given: float
+) -> Floats:
+    _, levels, dimension = features.shape
+    parameters = Parameters(value_bound=1.0, levels=levels, **given)
+    task = Task(np.ones((1, 1, 1, dimension)), np.zeros((1, 1)), 0)  # the radius reads only its d
+    schedule, radii = EmpiricalRadius(task, parameters), []
+    fitted = regression.start(levels, dimension, parameters.regularization)
+    for t, (x, y, weight, top) in enumerate(zip(features, targets, weights, tops, strict=True), 1):
+        schedule(t, fitted)
+        schedule.learn(Observation(x, y, weight, top[:, None], fitted))
+        fitted = regression.update(fitted, x, y, weight)
+        radii.append(schedule(t, fitted))
+    return np.array(radii)
 
 
 def home_part(
@@ -74,15 +96,23 @@ def _radius_allowance(given: Inputs, expected: Floats, tolerances: Tolerances) -
     return tolerances.numbers * expected
 
 
+def _empirical_allowance(given: Inputs, expected: Floats, tolerances: Tolerances) -> Floats | float:
+    return np.asarray((tolerances.numbers + tolerances.widening(_last_grams(given))) * expected)
+
+
 def _home_allowance(given: Inputs, expected: Floats, tolerances: Tolerances) -> Floats | float:
     widening = tolerances.widening(np.concatenate([given["grams"], given["planned_grams"]]))
     return np.asarray(tolerances.numbers * expected + widening * np.maximum(expected, 1.0))
 
 
 def _regression_allowance(given: Inputs, expected: Floats, tolerances: Tolerances) -> Floats | float:
+    widening = tolerances.widening(_last_grams(given))
+    return (tolerances.numbers + widening) * max(1.0, float(np.abs(expected).max()))
+
+
+def _last_grams(given: Inputs) -> Floats:
     grams = np.einsum("nli,nlj,nl->lij", given["features"], given["features"], 1 / given["weights"])
-    grams += given["regularization"] * np.eye(expected.shape[1])
-    return (tolerances.numbers + tolerances.widening(grams)) * max(1.0, float(np.abs(expected).max()))
+    return np.asarray(grams + given["regularization"] * np.eye(grams.shape[1]))
 
 
 def _minimum_allowance(given: Inputs, expected: Floats, tolerances: Tolerances) -> Floats | float:
@@ -120,4 +150,6 @@ PARTS = {
     "regression": Part(regression_part, _regression_allowance),
     "minimum": Part(minimum_part, _minimum_allowance),
     "devi": Part(devi_part, _devi_allowance, _could_be_devi),
+    "proved": Part(proved_part, _radius_allowance),
+    "empirical": Part(empirical_part, _empirical_allowance),
 }

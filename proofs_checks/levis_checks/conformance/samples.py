@@ -51,6 +51,29 @@ def regression_inputs(seed: int, *, steps: int, levels: int, dimension: int, reg
     )
 
 
+def empirical_inputs(
+    seed: int, *, steps: int, levels: int, dimension: int, weight: float, **given: float
+) -> Inputs:
+    """Draws from a mixture of kernels on four values of U, with w² near `weight` at level 0."""
+    generator = np.random.default_rng(seed)
+    theta, kernels = (
+        generator.dirichlet(np.ones(dimension)),
+        generator.dirichlet(np.full(4, 0.3), (steps, dimension)),
+    )
+    spreads = generator.uniform(0, 1, (steps, 1, 1))  # each bound on E[y²] decides at one end of this range
+    powers = (0.6 + spreads * generator.uniform(-0.6, 0.4, (steps, 1, 4))) ** (
+        2 ** np.arange(levels)[:, None]
+    )
+    successors = generator.multinomial(1, theta @ kernels).argmax(axis=1)
+    return as_json(
+        features=powers @ kernels.mT,
+        targets=powers[np.arange(steps), :, successors],
+        weights=weight * generator.uniform(0.5, 2, (steps, levels)) * 3 ** np.arange(levels),
+        tops=np.maximum(powers.max(axis=2), 0.9),
+        **given,
+    )
+
+
 def region_inputs(seed: int, instance: Instance, *, condition: float, width: float, miss: float) -> Inputs:
     """An ellipsoid whose longest axis is `width`, and whose center is `miss` radii from θ*."""
     generator, dimension = np.random.default_rng(seed), len(instance.theta)

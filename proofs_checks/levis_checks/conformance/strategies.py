@@ -110,17 +110,24 @@ def inputs(part: str) -> st.SearchStrategy[Inputs]:
         "width": _powers_of_ten(-4, 4),
         "miss": st.sampled_from([0.5, 0.0, 0.99, 1.5, 4.0]),
     }
+    told = {
+        "regularization": _powers_of_ten(-6, 2),
+        "failure_probability": _powers_of_ten(-6, -1),
+        "theta_bound": _powers_of_ten(-1, 2),
+        "feature_bound": _powers_of_ten(-1, 2),
+    }
+    by_time = {"t": times, "dimension": st.integers(1, 20)} | told
     strategies: dict[str, st.SearchStrategy[Inputs]] = {
-        "radius": st.fixed_dictionaries(
-            {
-                "t": times,
-                "dimension": st.integers(1, 20),
-                "regularization": _powers_of_ten(-6, 2),
-                "failure_probability": _powers_of_ten(-6, -1),
-                "theta_bound": _powers_of_ten(-1, 2),
-                "feature_bound": _powers_of_ten(-1, 2),
-                "radius_scale": _powers_of_ten(-4, 0),
-            }
+        "radius": st.fixed_dictionaries(by_time | {"radius_scale": _powers_of_ten(-4, 0)}),
+        "proved": st.fixed_dictionaries(by_time),
+        "empirical": st.builds(
+            samples.empirical_inputs,
+            _seeds,
+            steps=st.integers(1, 100),
+            levels=sizes,
+            dimension=sizes,
+            weight=_powers_of_ten(-3, 0),
+            **told,
         ),
         "home": st.builds(
             samples.home_inputs,

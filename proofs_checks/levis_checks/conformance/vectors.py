@@ -43,7 +43,7 @@ class VectorFile(msgspec.Struct, kw_only=True):
 
     format: Literal["levis-vectors"]
     version: Literal[1]
-    part: Literal["radius", "home", "regression", "minimum", "devi", "run"]
+    part: Literal["radius", "home", "regression", "minimum", "devi", "run", "proved", "empirical"]
     vectors: list[Vector]
 
 

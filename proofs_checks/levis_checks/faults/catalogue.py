@@ -9,6 +9,7 @@ from levis.greedy import greedy_action
 from levis.home import estimated_variances, home, value_powers
 from levis.radius import paper_radius
 from levis_checks.faults.planting import Fault
+from levis_checks.faults.radii import RADIUS_FAULTS
 
 FAULTS = (
     # The radius
@@ -371,4 +372,4 @@ FAULTS = (
 
 def caught_by(vector: str) -> dict[str, str]:
     """The id and the description of each mistake that a conformance vector is there to catch."""
-    return {fault.id: fault.mistake for fault in FAULTS if vector in fault.vectors}
+    return {fault.id: fault.mistake for fault in FAULTS + RADIUS_FAULTS if vector in fault.vectors}

@@ -15,6 +15,7 @@ from levis_checks.conformance.vectors import compute_vectors, vector_files
 from levis_checks.faults.catalogue import FAULTS, caught_by
 from levis_checks.faults.planting import Fault, planted
 from levis_checks.faults.power import by_replay, by_vectors, catches
+from levis_checks.faults.radii import RADIUS_FAULTS
 from tests.support import experiment
 
 REFERENCE = {name: part.reference for name, part in PARTS.items()} | {"run": ReferenceAgent}
@@ -103,3 +104,8 @@ def test_the_docs_independent_agent_conforms_and_a_stubborn_one_does_not():
     check("run", MyAgent, inputs)
     with pytest.raises(ConformanceError, match="action: expected"):
         check("run", Stubborn, inputs)
+
+
+@pytest.mark.parametrize("fault", RADIUS_FAULTS, ids=lambda fault: fault.id)
+def test_each_fault_of_a_valid_radius_is_caught_by_its_vectors(fault):
+    assert by_vectors(fault) == list(fault.vectors)
