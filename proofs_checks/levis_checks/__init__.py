@@ -11,33 +11,41 @@ if TYPE_CHECKING:
     from levis.tight_radius import TightRadius
     from levis_checks.auditing import Audit, audit
     from levis_checks.auditor import Auditor
+    from levis_checks.falsifying import assert_survives, falsify
     from levis_checks.judging.own_claim import claim
     from levis_checks.judging.verdicts import ClaimResult, ViolationError
     from levis_checks.oracle.verification import Verification, verify
+    from levis_checks.search.results import Falsification
     from levis_checks.tolerances import Tolerances
 
 _HOMES = {
     "Audit": ".auditing",
     "Auditor": ".auditor",
     "ClaimResult": ".judging.verdicts",
+    "Falsification": ".search.results",
     "TightRadius": "levis.tight_radius",
     "Tolerances": ".tolerances",
     "Verification": ".oracle.verification",
     "ViolationError": ".judging.verdicts",
+    "assert_survives": ".falsifying",
     "audit": ".auditing",
     "claim": ".judging.own_claim",
+    "falsify": ".falsifying",
     "verify": ".oracle.verification",
 }
 __all__ = [
     "Audit",
     "Auditor",
     "ClaimResult",
+    "Falsification",
     "TightRadius",
     "Tolerances",
     "Verification",
     "ViolationError",
+    "assert_survives",
     "audit",
     "claim",
+    "falsify",
     "verify",
 ]
 

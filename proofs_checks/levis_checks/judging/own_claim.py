@@ -7,7 +7,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from levis.arrays import Floats
+from levis.arrays import Booleans, Floats
 from levis.errors import InputError
 from levis.hooks import defined_at
 from levis_checks.judging.claim import Claim, Comparison, Comparisons, F, G
@@ -15,6 +15,7 @@ from levis_checks.judging.run import Run
 from levis_checks.judging.truth import Truth
 
 Statement = Callable[[Run], tuple[Any, Any]]
+Premise = Callable[[Run], Any]
 EVENTS = {None: (), "": (), "G": (G,), "F": (F,), "GF": (G, F)}
 FORM = "as stated"
 
@@ -24,18 +25,21 @@ def claim(function: Statement, /) -> Claim: ...
 
 
 @overload
-def claim(*, needs: str | None = None) -> Callable[[Statement], Claim]: ...
+def claim(*, needs: str | None = None, given: Premise | None = None) -> Callable[[Statement], Claim]: ...
 
 
 def claim(
-    function: Statement | None = None, /, *, needs: str | None = None
+    function: Statement | None = None, /, *, needs: str | None = None, given: Premise | None = None
 ) -> Claim | Callable[[Statement], Claim]:
     """Decorates a function of a run that returns `(observed, bound)`. The claim is observed ≤ bound.
 
-    `needs` is "G" or "GF" if it is only claimed while those events hold.
+    `needs` is "G" or "GF" if it is only claimed while those events hold. `given` is any further premise:
+    a function of the run that returns True or False, or one of them for each step.
     """
     if not isinstance(needs, str | None) or needs not in EVENTS:
         raise ValueError(f'needs = {needs!r} must be "G", "GF" or left out')
+    if not (given is None or callable(given)):
+        raise TypeError(f"given = {given!r} must be a function, such as lambda run: run.regularization <= 1")
 
     def decorate(function: Statement) -> Claim:
         if not inspect.isfunction(function):
@@ -46,17 +50,25 @@ def claim(
             id=function.__name__,
             statement=" ".join((function.__doc__ or "observed ≤ bound").split()),
             needs=EVENTS[needs],
+            premises="" if given is None else f"the one given at {defined_at(given)}",
             depends_on=EVENTS[needs],
             source=f"{file if Path(file).is_file() else 'FILE.py'}:{function.__name__}",
-            on_run=lambda truth, run: _compare(function, truth, run),
+            on_run=lambda truth, run: _compare(function, given, truth, run),
         )
 
     return decorate if function is None else decorate(function)
 
 
-def _compare(function: Statement, truth: Truth, run: Run) -> Comparisons:
+def _compare(function: Statement, given: Premise | None, truth: Truth, run: Run) -> Comparisons:
+    met = np.ones(len(run), bool) if given is None else _steps_that_meet(given, run)
+    if not met.any():
+        return
     observed, bound = _lined_up(function, run)
+    if not observed.size:
+        return
     t = np.arange(len(run) - len(observed) + 1.0, len(run) + 1).reshape(-1, *[1] * (observed.ndim - 1))
+    met = met[-len(t) :].reshape(t.shape)
+    observed, bound = np.where(met, observed, 0.0), np.where(met, bound, np.inf)
     for name, side in (("observed side", observed), ("bound", bound)):
         if np.isnan(side).any():
             step = t.flat[np.argwhere(np.isnan(side))[0, 0]]
@@ -64,6 +76,15 @@ def _compare(function: Statement, truth: Truth, run: Run) -> Comparisons:
     by_level = observed.ndim == 2 and observed.shape[1] in (truth.levels, truth.levels - 1)
     axes = ("level",) if by_level else tuple(f"axis {axis}" for axis in range(1, observed.ndim))
     yield Comparison(FORM, observed, bound, axes=axes, t=t)
+
+
+def _steps_that_meet(given: Premise, run: Run) -> Booleans:
+    met = np.asarray(given(run))
+    if met.dtype != bool or met.shape not in ((), (len(run),)):
+        raise InputError(
+            f"{defined_at(given)}: a premise must be True or False, or one of them for each step"
+        )
+    return np.broadcast_to(met, len(run))
 
 
 def _lined_up(function: Statement, run: Run) -> tuple[Floats, Floats]:

@@ -40,11 +40,12 @@ def _explain(error: BaseException, place: str | None) -> ExitCode:
                 file.write(msgspec.json.encode(error.problem) + b"\n")
             say(f"For an exact answer to that problem: levis minimize {file.name}", stderr=True)
         return ExitCode.INCONCLUSIVE
+    notes = "".join(f"\n{note}" for note in getattr(error, "__notes__", ()))
     if place:
-        say(f"levis: {place}: {type(error).__name__}: {error}", stderr=True)
+        say(f"levis: {place}: {type(error).__name__}: {error}{notes}", stderr=True)
         return ExitCode.BAD_INPUT
     if isinstance(error, InputError | OSError):
-        say(f"levis: {error}", stderr=True)
+        say(f"levis: {error}{notes}", stderr=True)
         return ExitCode.BAD_INPUT
     traceback.print_exception(error)
     say("levis: this is an internal error, and no verdict. Please report it.", stderr=True)

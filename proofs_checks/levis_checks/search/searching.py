@@ -1,0 +1,209 @@
+"""One search from start to end: climb and then shrink, or on fair paths climb and then measure."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from levis.parameters import Parameters
+from levis_checks.search import rates
+from levis_checks.search.climbing import Call, Climb, Form
+from levis_checks.search.example import Example, Space
+from levis_checks.search.results import ClosestCall, Counterexample, FailureRate, Falsification, Searched
+from levis_checks.search.shrinking import Shrinker
+from levis_checks.search.trial import OUT_OF_TIME, Subject, Trial
+from levis_checks.search.watching import NEARNESS
+from levis_checks.search.workers import Workers
+
+LATE_STEP = 128
+OVERTIME_SHARE = 0.1  # of the time, for shrinking what was found at its very end
+CLIMBING_SHARE, RACING_SHARE = 0.4, 0.15  # of the budget on fair paths; the rest measures the rate
+SYMBOLS = {"regularization": "λ", "levels": "L", "failure_probability": "δ", "value_bound": "B"}
+
+
+class Budget(NamedTuple):
+    """Whichever runs out first."""
+
+    seconds: float
+    examples: int | None
+
+
+class Progress(NamedTuple):
+    stage: str
+    examples: int
+    tightness: float | None  # the highest so far
+
+
+class Search:
+    """Call `refute` or `measure`, and then `result`."""
+
+    def __init__(self, subject: Subject, space: Space, budget: Budget, seed: int) -> None:
+        self.progress = Progress("searching", 0, None)
+        self._subject, self._space, self._budget, self._seed = subject, space, budget, seed
+        self._generator, self._began = np.random.default_rng(seed), time.time()
+        self._climb, self._searched = Climb(space, self._generator), Searched()
+        self._judged: set[str] = set()
+        self._counterexample: Counterexample | None = None
+        self._rate: FailureRate | None = None
+
+    def refute(self, workers: Workers) -> None:
+        self._began = time.time()
+        for trial in self._trials(workers, self._climb.examples(), 1.0):
+            if trial.violation:
+                self.progress = self.progress._replace(stage="shrinking")
+                workers.deadline = max(workers.deadline, time.time() + OVERTIME_SHARE * self._budget.seconds)
+                shrinker = Shrinker(trial, trial.violation, workers, self._generator)
+                shrinker.shrink()
+                self._keep(shrinker)
+                return
+
+    def measure(self, workers: Workers, allowed: Callable[[Parameters], float]) -> None:
+        """The rate is of runs that had no part in choosing the setting, and whose number is set before."""
+        self._began = time.time()
+        climbed = self._trials(workers, self._climb.examples(), CLIMBING_SHARE)
+        failed = [replace(trial, violation=None) for trial in climbed if trial.violation]
+        settings = rates.finalists(failed, [call for calls in self._climb.calls().values() for call in calls])
+        if not settings:
+            settings = [self._space.plainest(self._generator)]
+        self.progress = self.progress._replace(stage="measuring")
+        share = CLIMBING_SHARE + RACING_SHARE
+        raced = list(self._trials(workers, rates.resampled(settings, self._generator), share))
+        heats = [[t for t in raced if _is_of(t.example, each)] for each in settings]
+        setting, heat = max(zip(settings, heats, strict=True), key=lambda each: rates.hardness(each[1]))
+        runs = None
+        if self._budget.seconds < math.inf and heat:  # three quarters of what the race says there is time for
+            pace = sum(trial.work for trial in raced) / RACING_SHARE / np.mean([trial.work for trial in heat])
+            runs = math.ceil(0.75 * (1 - share) * pace)
+        self._count_failures(workers, islice(rates.resampled([setting], self._generator), runs), allowed)
+
+    def _count_failures(
+        self, workers: Workers, examples: Iterable[Example], allowed: Callable[[Parameters], float]
+    ) -> None:
+        runs, failures, failed, last = 0, 0, None, None
+        for trial in self._trials(workers, examples, 1.0):
+            if trial.cut_by == OUT_OF_TIME:
+                break
+            runs, failures, last = runs + 1, failures + bool(trial.violation), trial
+            failed = failed or (trial if trial.violation else None)
+        if not (last and last.parameters):
+            return
+        low, high = rates.exact_interval(failures, runs)
+        self._rate = FailureRate(
+            failures=failures,
+            runs=runs,
+            rate=failures / runs,
+            low=low,
+            high=high,
+            allowed=allowed(last.parameters),
+            steps=last.example.steps,
+            example=self._subject.describe(last.example),
+        )
+        if low > self._rate.allowed and failed and failed.violation:
+            workers.deadline = max(workers.deadline, time.time() + OVERTIME_SHARE * self._budget.seconds)
+            shrinker = Shrinker(failed, failed.violation, workers, self._generator)
+            shrinker.cut()  # a simpler setting would have another rate
+            self._keep(shrinker)
+
+    def _trials(self, workers: Workers, examples: Iterable[Example], share: float) -> Iterator[Trial]:
+        """Until that share of the budget is spent."""
+        seconds, most = self._budget
+        workers.deadline = self._began + share * seconds
+        left = None if most is None else max(0, math.floor(share * most) - self.progress.examples)
+        for trial in workers.trials(islice(examples, left)):
+            self._note(trial)
+            yield trial
+
+    def _note(self, trial: Trial) -> None:
+        self._climb.learn(trial)
+        self._judged |= trial.judged
+        _add(self._searched, trial)
+        ratios = [
+            point.observed / point.bound
+            for (_, form), points in trial.histories.items()
+            for point in points
+            if form != NEARNESS
+        ]
+        ratios += [] if self.progress.tightness is None else [self.progress.tightness]
+        self.progress = Progress(self.progress.stage, self.progress.examples + 1, max(ratios, default=None))
+
+    def _keep(self, shrinker: Shrinker) -> None:
+        trial, violation = shrinker.best, shrinker.violation
+        self._counterexample = Counterexample(
+            claim=violation.claim,
+            failure=violation.failure,
+            steps=trial.steps,
+            log10_probability=trial.log10_probability,
+            example=self._subject.describe(trial.example.lasting(trial.steps)),
+            series=violation.series,
+            experiment=self._subject.experiment(trial.example),
+            events=violation.events,
+        )
+
+    def result(self, name: str, *, interrupted: bool) -> Falsification:
+        found, tightness, calls = self._counterexample, self.progress.tightness, self._climb.calls()
+        if found:
+            tightness = found.failure.observed / found.failure.bound if found.failure.bound > 0 else None
+        reason = None if found else "it was interrupted" if interrupted else self._lack()
+        ids = [claim.id for claim in self._subject.targets]
+        forms = sorted((form for form in calls if form[1] != NEARNESS), key=lambda f: (ids.index(f[0]), f[1]))
+        return Falsification(
+            claim=name,
+            verdict="refuted" if found else "inconclusive" if reason else "survived",
+            reason=reason,
+            tightness=tightness,
+            examples=self.progress.examples,
+            seconds=time.time() - self._began,
+            seed=self._seed,
+            paths="chosen" if self._space.paths else "fair",
+            counterexample=found,
+            failure_rate=self._rate,
+            closest=[self._closest(form, calls[form]) for form in forms],
+            never_judged=[id for id in ids if id not in self._judged],
+            searched=self._searched,
+        )
+
+    def _lack(self) -> str | None:
+        """Why nothing can be said."""
+        if not self._searched.steps and set(self._searched.cut_short) <= {OUT_OF_TIME}:
+            return "no example was finished in time"
+        if not self._judged:
+            stated = "; ".join(filter(None, (claim.premises for claim in self._subject.targets)))
+            return "the premises were never met" + (f" ({stated})" if stated else "")
+        return None if self._space.paths or self._rate else "no run was left to measure a rate on"
+
+    def _closest(self, form: Form, calls: list[Call]) -> ClosestCall:
+        call = calls[0]
+        return ClosestCall(
+            claim=form[0],
+            form=form[1],
+            tightness=call.ratio,
+            **call.point._asdict(),
+            late_tightness=next((each.ratio for each in calls if each.point.t >= LATE_STEP), None),
+            turns=self._climb.turns[form],
+            family=call.trial.example.family,
+            example=self._subject.describe(call.trial.example.lasting(call.point.t)),
+            series=call.trial.histories[form],
+        )
+
+
+def _is_of(example: Example, setting: Example) -> bool:
+    return (str(example.model), example.tuning, example.steps) == (
+        str(setting.model),
+        setting.tuning,
+        setting.steps,
+    )
+
+
+def _add(searched: Searched, trial: Trial) -> None:
+    searched.judged += bool(trial.judged)
+    searched.steps, searched.longest = searched.steps + trial.steps, max(searched.longest, trial.steps)
+    searched.families[trial.example.family] = searched.families.get(trial.example.family, 0) + 1
+    if trial.cut_by:
+        searched.cut_short[trial.cut_by] = searched.cut_short.get(trial.cut_by, 0) + 1
+    for name, symbol in SYMBOLS.items() if trial.parameters else ():
+        seen = getattr(trial.parameters, name), *searched.ranges.get(symbol, ())
+        searched.ranges[symbol] = min(seen), max(seen)

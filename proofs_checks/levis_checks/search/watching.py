@@ -1,0 +1,49 @@
+"""What the search reads off a claim about a whole run, besides its verdict."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from levis_checks.judging.claim import Claim, Comparison, Comparisons
+from levis_checks.judging.facts import Steps
+from levis_checks.judging.run import Run
+from levis_checks.judging.truth import Truth
+from levis_checks.judging.verdicts import Failure, Point
+from levis_checks.tolerances import TIGHTNESS_FLOOR
+
+NEARNESS = "nearness"  # the form that stands in for the ratio where the bound is not positive
+
+
+class Watch:
+    """`claim` is the given one, with room for the roundoff of Σ⁻¹, and a slope to climb everywhere."""
+
+    def __init__(self, given: Claim) -> None:
+        self._check, self._doubt = given.on_run, 0.0
+        self._sides: dict[str, Comparison] = {}
+        self.claim = (
+            replace(given, on_steps=self._note_doubt, on_run=self._compare) if given.on_run else given
+        )
+
+    def _note_doubt(self, truth: Truth, steps: Steps) -> Comparisons:
+        self._doubt = max(self._doubt, steps.doubt)
+        return iter(())
+
+    def _compare(self, truth: Truth, run: Run) -> Comparisons:
+        for comparison in self._check(truth, run) if self._check else ():
+            self._sides[comparison.form] = comparison
+            yield replace(comparison, doubt=self._doubt)
+            gaps = np.subtract(comparison.bound, comparison.observed)
+            unrated = np.less_equal(comparison.bound, TIGHTNESS_FLOOR) & (gaps > TIGHTNESS_FLOOR)
+            if unrated.any():
+                nearness = 1 / (1 + np.where(unrated, gaps, np.inf))
+                yield replace(
+                    comparison, form=NEARNESS, observed=nearness, bound=np.where(unrated, 1, np.inf)
+                )
+
+    def series(self, failure: Failure) -> list[Point]:
+        """Both sides at every step, at the level that failed. Empty for a claim that is judged in blocks."""
+        if not (sides := self._sides.get(failure.form)):
+            return []
+        where = failure.where.values()
+        observed, bound = (np.asarray(side)[:, *where].tolist() for side in (sides.observed, sides.bound))
+        return list(map(Point, np.ravel(np.asarray(sides.t, dtype=int)).tolist(), observed, bound))
