@@ -8,6 +8,8 @@ Arguments valid_solver : clear implicits.
 
 Check @regret_bound.
 Check @perturbed_regret_bound.
+Check @regret_rate.
+Check @perturbed_regret_rate.
 Check @running_regret_bound.
 Check @empirical_regret_bound.
 Check @empirical_perturbed_regret_bound.
@@ -21,10 +23,13 @@ Check @two_state_perturbed_regret_bound.
 Definition main_theorems := (
   @regret_bound, @episodes_end, @running_regret_bound,
   @perturbed_regret_bound, @perturbed_episodes_end,
+  @regret_rate, @perturbed_regret_rate, @rate_with_enough_levels,
   @empirical_regret_bound, @empirical_episodes_end, @empirical_running_regret_bound,
-  @empirical_perturbed_regret_bound,
+  @empirical_perturbed_regret_bound, @empirical_perturbed_episodes_end,
   @optimal_policy_exists, @bellman_solution_is_unique,
-  @two_state_regret_bound, @two_state_perturbed_regret_bound).
+  @two_state_regret_bound, @two_state_proved_regret_bound, @two_state_empirical_regret_bound,
+  @two_state_perturbed_regret_bound, @two_state_empirical_perturbed_regret_bound,
+  @two_state_regret_rate, @two_state_perturbed_regret_rate).
 
 Print Assumptions main_theorems.
 

@@ -3,12 +3,13 @@
     This is `two-state:d=2` at its default parameters. State 1 is the goal. Action 0 exits with chance 1/15
     and action 1 with chance 1/3, each at a cost of 1. With `wait`, action 2 stays put and costs nothing. *)
 
-From Levis Require Export Main Solvers.
+From Levis Require Export Rates Solvers.
 
 Definition pair (x y : R) : vector := fun i => match i with O => x | _ => y end.
 
 Definition two_states (wait : bool) : task := {|
   states := 2; actions := if wait then 3 else 2; dimension := 2; initial := 0; goal := 1; max_cost := 1;
+  available := fun _ _ => true;
   feature := fun s a =>
     let row stay leave := fun s' => match s' with O => stay | _ => leave end in
     match s, a with
@@ -21,9 +22,9 @@ Definition two_states (wait : bool) : task := {|
 
 #[local] Instance its_truth : truth := {| true_theta := pair (2 / 15) 1 |}.
 
-Definition its_parameters (B : R) (L : nat) : parameters :=
+Definition its_parameters (B : R) (L : nat) (tie_width : R) : parameters :=
   {| value_bound := B; regularization := / B ^ 2; failure_probability := 1 / 100; levels := L;
-     theta_bound := sqrt (229 / 225); feature_bound := sqrt (41 / 25); tie := 1 / 10 ^ 9 |}.
+     theta_bound := sqrt (229 / 225); feature_bound := sqrt (41 / 25); tie := tie_width |}.
 
 (** Split a state or an action into its few cases. *)
 Ltac each i := destruct i as [| [| [| i]]]; try (exfalso; cbn in *; lia).
@@ -90,44 +91,78 @@ Proof.
   exists 0. intros steps (policy & _ & bounded). apply (bounded O _ initial_is_state).
 Qed.
 
-Lemma parameters_are_valid B L : 1 <= B -> (0 < L)%nat -> valid_parameters (Parameters := its_parameters B L).
+Lemma parameters_are_valid B L tie_width :
+  1 <= B -> (0 < L)%nat -> 0 <= tie_width -> valid_parameters (Parameters := its_parameters B L tie_width).
 Proof.
-  intros ? ?. pose proof at_most_three. split; cbn [value_bound levels its_parameters]; auto.
+  intros ? ? ?. pose proof at_most_three. split; cbn [value_bound levels its_parameters]; auto.
   - apply Rinv_0_lt_compat. nra.
-  - split; cbn; [lra |]. rewrite <- (Rmult_1_l (/ _)). apply divide_at_least; [apply exp_pos |]. pose proof exp_le_3. lra.
+  - split; cbn; [lra |]. rewrite <- (Rmult_1_l (/ _)). apply divide_at_least; [apply exp_pos |]. pose proof exp_le_3.
+    lra.
   - apply sqrt_le_1_alt. cbn. lra.
   - intros s a ? ?. each s; each a; apply sqrt_le_1_alt; cbn; split_extremes; lra.
-  - cbn. lra.
 Qed.
 End Instance.
+
+Lemma printed_is_covered {Task : task} {Parameters : parameters} : covered_radius (paper_radius 1) (paper_factor 1).
+Proof. apply paper_is_covered. lra. Qed.
+
+Lemma plain_least_cost : least_cost (Task := two_states false) = 1.
+Proof. cbn. split_extremes; lra. Qed.
 
 (** * Theorem 5.1, with no hypothesis left. The solver errs by 10⁻¹⁰ at every call. *)
 
 Section Positive.
 #[local] Instance plain_task : task := two_states false.
-#[local] Instance plain_parameters : parameters := its_parameters 3 4.
+#[local] Instance plain_parameters : parameters := its_parameters 3 4 (1 / 10 ^ 9).
 #[local] Instance plain_solver : solver := solver_with_error (1 / 10 ^ 10).
 #[local] Instance plain_schedule : schedule := by_time (paper_radius 1).
+
+(** Every hypothesis of [Main.v] for positive costs. *)
+Lemma plain_hypotheses :
+  valid_instance /\ valid_parameters /\ valid_solver /\ 0 < least_cost /\ 4 * step_loss <= least_cost.
+Proof.
+  assert (cheapest : least_cost = 1) by apply plain_least_cost.
+  assert (dearest : max_value = 3) by apply (its_max_value false).
+  refine (conj (instance_is_valid false) (conj _ (conj _ (conj _ _)))).
+  - apply parameters_are_valid; lra || lia.
+  - apply solver_is_valid. lra.
+  - lra.
+  - unfold step_loss, excess, relative_error. rewrite cheapest, dearest. cbn. split_extremes; lra.
+Qed.
 
 Theorem two_state_regret_bound K n : (0 < K)%nat ->
   92 / 100 <= probability n (always (episodes_are_bounded (paper_factor 1) K)).
 Proof.
-  intros some. pose proof (instance_is_valid false : valid_instance).
-  assert (valid_parameters) by (apply parameters_are_valid; lra || lia).
-  assert (cheapest : least_cost = 1) by (cbn; split_extremes; lra).
-  assert (valid_solver) by (apply solver_is_valid; lra).
-  eapply Rle_trans; [| apply (regret_bound _ _ (paper_is_covered 1 ltac:(lra)) K some)]; [cbn; lra | lra |].
-  unfold step_loss, excess, relative_error. replace max_value with 3 by (symmetry; apply (its_max_value false)).
-  rewrite cheapest. cbn. split_extremes; lra.
+  intros some. destruct plain_hypotheses as (? & ? & ? & ? & ?).
+  eapply Rle_trans; [| now apply (regret_bound _ _ printed_is_covered)]. cbn. lra.
 Qed.
+
+Theorem two_state_proved_regret_bound K n : (0 < K)%nat ->
+  92 / 100 <= probability (Schedule := by_time proved_radius) n (always (episodes_are_bounded proved_factor K)).
+Proof.
+  intros some. destruct plain_hypotheses as (? & ? & ? & ? & ?).
+  eapply Rle_trans; [| now apply (regret_bound _ _ proved_is_covered)]. cbn. lra.
+Qed.
+
+Theorem two_state_empirical_regret_bound K n : (0 < K)%nat ->
+  88 / 100 <= probability (Schedule := empirical) n (always (episodes_are_bounded proved_factor K)).
+Proof.
+  intros some. destruct plain_hypotheses as (? & ? & ? & ? & ?).
+  eapply Rle_trans; [| now apply empirical_regret_bound]. cbn. lra.
+Qed.
+
+(** It also meets the premises of the printed forms that count the plans. *)
+Example printed_premises : regularization <= 1 /\ (3 <= levels)%nat /\ feature_bound ^ 2 <= INR dimension.
+Proof. cbn. rewrite Rmult_1_r with (r := sqrt _), sqrt_sqrt by lra. repeat split; lra || lia. Qed.
 
 (** [probability] computes what it should. At first both actions tie, so the exit chance is (1/15 + 1/3)/2. *)
 Example first_exit : probability 1 (fun h => finished h = 1%nat) = 1 / 5.
 Proof.
-  assert (both_tie : forall a, tied (fun _ => 1) a = 1).
-  { intro a. unfold tied. destruct (at_most_spec 1 (least actions (fun _ => 1) + tie)) as [| []]; auto.
+  assert (both_tie : forall a, candidates 0 (fun _ => 1) a = 1).
+  { intro a. replace (candidates _ _ a) with (tied (fun _ => 1) a) by (unfold candidates; now destruct (1 <=? _)).
+    unfold tied. destruct (at_most_spec 1 (least actions (fun _ => 1) + tie)) as [| []]; auto.
     cbn. split_extremes; lra. }
-  cbn. unfold action_chance. cbn. rewrite !both_tie.
+  cbn. unfold action_chance. cbn -[candidates]. rewrite !both_tie.
   destruct (holds_spec (0 = 1)%nat), (holds_spec (1 = 1)%nat); try easy. field.
 Qed.
 End Positive.
@@ -136,26 +171,77 @@ End Positive.
 
 Section Waiting.
 #[local] Instance waiting_task : task := two_states true.
-#[local] Instance waiting_parameters : parameters := its_parameters (3 + 1 / 1000) 16.
+#[local] Instance waiting_parameters : parameters := its_parameters (3 + 1 / 1000) 16 (1 / 10 ^ 9).
 #[local] Instance waiting_solver : solver :=
   solver_with_error (Task := perturbed (default_perturbation 1000)) (1 / 10 ^ 10).
+
+(** Every hypothesis of [Main.v] for costs that may be 0. *)
+Lemma waiting_hypotheses (rho := default_perturbation 1000) :
+  valid_instance /\ valid_parameters /\ (0 < 1000)%nat /\ 0 < rho /\
+  valid_solver (Task := perturbed rho) /\ 4 * perturbed_loss rho <= rho.
+Proof.
+  pose proof (instance_is_valid true : valid_instance) as instance. assert (some : (0 < 1000)%nat) by lia.
+  assert (given : valid_parameters) by (apply parameters_are_valid; lra || lia).
+  destruct (default_perturbation_facts 1000 some) as [positive price]. fold rho in positive, price.
+  rewrite INR_IZR_INZ in price. change (Z.of_nat 1000) with 1000%Z in price.
+  assert (large : 1 / 3000 <= rho) by (assert (max_steps <= 3) by apply (its_max_steps true); nra).
+  refine (conj instance (conj given (conj some (conj positive (conj _ _))))).
+  - pose proof (perturbed_least_cost rho positive). apply (solver_is_valid (Task := perturbed rho)). lra.
+  - assert (solver_error / rho <= 3 / 10 ^ 7).
+    { apply divide_at_most; [| change solver_error with (1 / 10 ^ 10)]; lra. }
+    unfold perturbed_loss. replace (rho * max_steps) with (1 / 1000) by lra.
+    replace max_value with 3 by (symmetry; apply (its_max_value true)).
+    cbn [tie value_bound waiting_parameters its_parameters]. rewrite Rmax_left; lra.
+Qed.
 
 Theorem two_state_perturbed_regret_bound n (rho := default_perturbation 1000) :
   68 / 100 <= probability (Task := perturbed rho) (Schedule := by_time (paper_radius 1)) n
                 (always (perturbed_episodes_are_bounded (paper_factor 1) rho 1000)).
 Proof.
-  pose proof (instance_is_valid true : valid_instance). assert (some : (0 < 1000)%nat) by lia.
-  assert (valid_parameters) by (apply parameters_are_valid; lra || lia).
-  destruct (default_perturbation_facts 1000 some) as [positive price]. fold rho in positive, price.
-  rewrite INR_IZR_INZ in price. change (Z.of_nat 1000) with 1000%Z in price.
-  assert (large : 1 / 3000 <= rho) by (assert (max_steps <= 3) by apply (its_max_steps true); nra).
-  eapply Rle_trans; [| apply (perturbed_regret_bound _ _ 1000 (paper_is_covered 1 ltac:(lra)) some)]; fold rho.
-  - cbn. lra.
-  - pose proof (perturbed_least_cost rho positive).
-    apply (solver_is_valid (Task := perturbed rho)). lra.
-  - assert (solver_error / rho <= 3 / 10 ^ 7) by (apply divide_at_most; [| change solver_error with (1 / 10 ^ 10)]; lra).
-    unfold perturbed_loss. replace (rho * max_steps) with (1 / 1000) by lra.
-    replace max_value with 3 by (symmetry; apply (its_max_value true)).
-    cbn [tie value_bound waiting_parameters its_parameters]. rewrite Rmax_left; lra.
+  destruct waiting_hypotheses as (? & ? & ? & ? & ? & ?).
+  eapply Rle_trans; [| apply (perturbed_regret_bound _ _ printed_is_covered 1000); assumption]. cbn. lra.
+Qed.
+
+Theorem two_state_empirical_perturbed_regret_bound n (rho := default_perturbation 1000) :
+  52 / 100 <= probability (Task := perturbed rho) (Schedule := empirical (Task := perturbed rho)) n
+                (always (perturbed_episodes_are_bounded proved_factor rho 1000)).
+Proof.
+  destruct waiting_hypotheses as (? & ? & ? & ? & ? & ?).
+  eapply Rle_trans; [| apply empirical_perturbed_regret_bound; assumption]. cbn. lra.
 Qed.
 End Waiting.
+
+(** * The two rates for every K, with exact ties and an exact solver *)
+
+Section Exact.
+#[local] Instance exact_parameters : parameters := its_parameters 4 4 0.
+
+Theorem two_state_regret_rate K n (Task := two_states false) (Solver := solver_with_error 0) : (0 < K)%nat ->
+  92 / 100 <= probability (Schedule := by_time (paper_radius 1)) n
+    (always (fun h => (episodes h <= K)%nat -> regret h <= rate_bound (paper_factor 1) least_cost max_cost K)).
+Proof.
+  intros some. pose proof (instance_is_valid false : valid_instance).
+  assert (valid_parameters) by (apply parameters_are_valid; lra || lia).
+  assert (least_cost = 1) by apply plain_least_cost. assert (max_value = 3) by apply (its_max_value false).
+  eapply Rle_trans; [| apply (regret_rate _ _ K printed_is_covered some); try reflexivity].
+  - cbn. lra.
+  - apply solver_is_valid. lra.
+  - lra.
+  - change value_bound with 4. lra.
+Qed.
+
+Theorem two_state_perturbed_regret_rate K n (Task := two_states true) (rho := default_perturbation K)
+    (Solver := solver_with_error (Task := perturbed rho) 0) : (0 < K)%nat ->
+  92 / 100 <= probability (Task := perturbed rho) (Schedule := by_time (paper_radius 1)) n
+    (always (fun h => (episodes h <= K)%nat -> regret h <= rate_bound (paper_factor 1) rho (max_cost + rho) K + 1)).
+Proof.
+  intros some. pose proof (instance_is_valid true : valid_instance).
+  assert (valid_parameters) by (apply parameters_are_valid; lra || lia).
+  destruct (default_perturbation_facts K some) as [positive price]. fold rho in positive, price.
+  eapply Rle_trans; [| apply (perturbed_regret_rate _ _ K printed_is_covered some); try reflexivity]; fold rho.
+  - cbn. lra.
+  - pose proof (perturbed_least_cost rho positive). apply (solver_is_valid (Task := perturbed rho)). lra.
+  - assert (max_value = 3) by apply (its_max_value true). pose proof (count_at_least_one K some).
+    change value_bound with 4. nra.
+Qed.
+End Exact.

@@ -45,7 +45,8 @@ class Specification:
         self.region = cache(self._region)
         instance, given = experiment.instance, experiment.parameters
         self.send(*instance.costs.shape, len(instance.theta), instance.initial_state, instance.goal_state)
-        self.send(*instance.features.flat, *instance.costs.flat, *instance.theta, *solve(instance).values)
+        self.send(*instance.features.flat, *instance.costs.flat, *instance.task.available.astype(int).flat)
+        self.send(*instance.theta, *solve(instance).values)
         self.send(*solve(instance, given.perturbation).values, solve(instance).max_steps)
         self.send(given.value_bound, given.regularization, given.failure_probability, given.levels)
         self.send(given.theta_bound, given.feature_bound, ACTION_TIE, given.perturbation, given.radius_scale)

@@ -1,4 +1,4 @@
-(** The matrix H of the empirical radius: its update, by a weight that may be 0, and how it compares with Σ. *)
+(** The spread H of the empirical radius: its update, by a weight that may be 0, and how it compares with Σ. *)
 
 From Levis Require Export Matrices EmpiricalRadius.
 

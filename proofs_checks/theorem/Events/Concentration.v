@@ -5,6 +5,9 @@
 
 From Levis Require Export Home.
 
+(** * The grid of rates *)
+
+(** One over the rate of bet k, and its share of δ. *)
 Definition inverse_rate (k : nat) : R := 2 * 3 ^ k.
 Definition share (k : nat) : R := / (2 * (INR k + 1) * (INR k + 2)).
 
@@ -30,8 +33,8 @@ Proof.
   assert (under : s <= 4 * 3 ^ n).
   { enough (INR n + 1 <= 3 ^ n) by lra. clear. induction n; [simpl; lra |]. rewrite S_INR.
     pose proof (pos_INR n). simpl. lra. }
-  enough (exists k, 3 ^ k <= Rmax 1 s /\ 2 / 3 * s ^ 2
-      <= (2 * s + 2 - inverse_rate k) * inverse_rate k) as (k & ? & fine).
+  enough (exists k, 3 ^ k <= Rmax 1 s /\ 2 / 3 * s ^ 2 <= (2 * s + 2 - inverse_rate k) * inverse_rate k)
+    as (k & ? & fine).
   { exists k. split; auto. pose proof (inverse_rate_large k). apply divide_at_most in fine; lra. }
   clear above. unfold inverse_rate. induction n.
   - exists O. simpl in *. split; [apply Rmax_l | nra].
@@ -51,6 +54,8 @@ Section Concentration.
 Context {Task : task} {Truth : truth} {Parameters : parameters} {Schedule : schedule} {Solver : solver}.
 Context {Instance_ok : valid_instance} {Parameters_ok : valid_parameters}.
 Context {Schedule_ok : valid_schedule} {Solver_ok : valid_solver}.
+
+(** * S_l and ζ *)
 
 Lemma total_step term h a s' : h <> [] -> total term ((a, s') :: h) = total term h + term h a s'.
 Proof. destruct h; tauto. Qed.
@@ -96,6 +101,9 @@ Proof.
   intros. unfold slope. pose proof (sqrt_pos (INR dimension * iota t)). pose proof (sqrt_pos (2 * zeta t)). nra.
 Qed.
 
+(** * The bets *)
+
+(** exp (rate·A_l − ⅔·rate²·S_l), which starts at 1. *)
 Definition bet (rate : R) (l : nat) (h : history) : R :=
   exp (rate * martingale l h - 2 / 3 * rate ^ 2 * variance_sum l h).
 
@@ -116,6 +124,7 @@ Proof.
   - change (dot _ _ _) with (true_variance h a l). apply exp_monotone. lra.
 Qed.
 
+(** What the two bets at the rates ±1/(2·3^k) are worth. *)
 Definition stake (k l : nat) (h : history) : R :=
   failure_probability * share k * (bet (/ inverse_rate k) l h + bet (- / inverse_rate k) l h).
 

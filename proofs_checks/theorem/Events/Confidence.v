@@ -7,6 +7,8 @@ Context {Task : task} {Truth : truth} {Parameters : parameters} {Schedule : sche
 Context {Instance_ok : valid_instance} {Parameters_ok : valid_parameters}.
 Context {Schedule_ok : valid_schedule} {Solver_ok : valid_solver}.
 
+(** * The error of one regression *)
+
 (** Σ x·noise/w², recovered from the regression, and its squared norm in Σ⁻¹. *)
 Definition noise_sum (r : regression) : vector :=
   fun i => response r i - dot dimension (gram r i) true_theta + regularization * true_theta i.
@@ -22,6 +24,7 @@ Proof.
   rewrite row_scalar. destruct (Nat.ltb_spec i dimension); [simpl; ring | lia].
 Qed.
 
+(** One update of the regression changes the energy as [SelfNormalized.v] assumes. *)
 Lemma energy_update r x y w : well_formed r -> 0 < w ->
   energy (update r x y w)
   = next_energy (energy r) (inverse_form dimension (gram r) x (noise_sum r)) (uncertainty r x) w
@@ -34,8 +37,7 @@ Proof.
   { intros i _. unfold next, noise_sum, e. change (gram (update r x y w)) with (add_outer (gram r) x w).
     rewrite row_add_outer. simpl. unfold tabulate. field. lra. }
   assert (cross : inverse_form dimension (gram r) x next
-                  = inverse_form dimension (gram r) x (noise_sum r) + e / w * inverse_form dimension
-                      (gram r) x x).
+                  = inverse_form dimension (gram r) x (noise_sum r) + e / w * inverse_form dimension (gram r) x x).
   { rewrite (inverse_form_commutes formed x next), (inverse_form_commutes formed x (noise_sum r)).
     unfold inverse_form.
     rewrite !(dot_commutes _ _ (solve _ _ x)), (dot_linear _ _ next 1 (noise_sum r) (e / w) x); [ring |].
@@ -73,10 +75,13 @@ Proof.
   assert (miss * miss <= miss * (sqrt (energy r) + sqrt regularization * theta_bound)) by nra. nra.
 Qed.
 
+(** * The supermartingale *)
+
 Lemma root_dimension :
   1 <= sqrt (INR dimension) /\ sqrt (INR dimension) * sqrt (INR dimension) = INR dimension.
 Proof. pose proof dimension_at_least_one. split; [apply root_at_least | apply sqrt_sqrt]; lra. Qed.
 
+(** The logarithm of level l's supermartingale. *)
 Definition level_exponent (h : history) (l : nat) : R :=
   exponent (sqrt (INR dimension)) (energy (fit h l)) (9 * INR dimension + information (fit h l)).
 
@@ -87,6 +92,7 @@ Proof.
   rewrite (sqrt_lem_1 (9 * INR dimension + 0) (3 * sqrt (INR dimension))) by nra. field. lra.
 Qed.
 
+(** It is one while θ* is in every ellipsoid, since the weights then cover the variances. *)
 Lemma level_supermartingale h a l : possible h -> contained h -> (a < actions)%nat ->
   expected (position h) a (fun s' => exp (level_exponent ((a, s') :: h) l)) <= exp (level_exponent h l).
 Proof.
@@ -117,6 +123,7 @@ Proof.
   - intro s'. rewrite <- moved. apply energy_nonnegative.
 Qed.
 
+(** Until it has grown by a factor 1/δ, θ* is within the sufficient radius. *)
 Lemma small_exponent_contains h l : level_exponent h l + 45 / 16 <= ln (/ failure_probability) ->
   distance (fit h l) true_theta <= sufficient_radius (information (fit h l)).
 Proof.
@@ -129,6 +136,8 @@ Proof.
     by (field; lra).
   lra.
 Qed.
+
+(** * The probability *)
 
 (** θ* is within the radius that the proof needs. *)
 Definition sufficiently_near (h : history) : Prop :=
@@ -157,16 +166,13 @@ Proof.
     rewrite exp_plus, <- (Rmult_1_l (/ _)). apply divide_at_least; auto. unfold scale in *. lra.
 Qed.
 
-Definition wide_enough : Prop :=
-  forall h l, possible h -> (l < levels)%nat -> sufficient_radius (information (fit h l)) <= radius_after h.
-
 (** Lemma 6.1, `confidence-containment`. *)
 Theorem confidence_containment n : wide_enough ->
   1 - INR levels * failure_probability <= probability n (always contained).
 Proof.
   intros wide. apply (Rle_trans _ _ _ (nearness_is_likely n)), probability_monotone.
   assert (follows : forall h, possible h -> sufficiently_near h -> contained h).
-  { intros h reached near l is_level. apply (Rle_trans _ _ _ (near l is_level)). auto. }
+  { intros h reached near l is_level. apply (Rle_trans _ _ _ (near l is_level)). now apply wide. }
   induction h as [| [a s'] h IH]; intros reached [near before].
   - split; simpl in *; auto.
   - specialize (IH (proj1 reached) before). split; auto.

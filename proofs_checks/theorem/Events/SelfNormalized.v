@@ -15,6 +15,7 @@ Definition exponent (g Z b : R) : R := 3 / (4 * g) * (sqrt (Z + b) - 9 / 4 * sqr
 (** Z after a step with noise e, squared weight w, uncertainty u, and m = xᵀ Σ⁻¹ (Σ x·noise/w²). *)
 Definition next_energy (Z m u w e : R) : R := Z + (2 * e * m + e ^ 2 * u ^ 2 / w - m ^ 2) / (w + u ^ 2).
 
+(** The root lies under its tangent at r². *)
 Lemma root_under_tangent x r : 0 <= x -> 0 < r -> sqrt x <= r + (x - r * r) / (2 * r).
 Proof.
   intros nonnegative ?. destruct (root_facts x nonnegative). pose proof (pow2_ge_0 (sqrt x - r)).
@@ -51,6 +52,7 @@ Hypothesis m_range : m * m <= u ^ 2 * Z.
 Hypothesis b_large : 9 * g * g <= b.
 Hypothesis b_grows : b + u ^ 2 / (w + u ^ 2) <= b'.
 
+(** By the tangent of the root at ρ², a noise e raises the exponent by at most αe + βe² − drift. *)
 Let kappa := 3 / (4 * g).
 Let rho := sqrt (Z + b').
 Let D := w + u ^ 2.
@@ -66,6 +68,7 @@ Proof.
   repeat split; try nra; [apply root_at_least | apply sqrt_sqrt]; nra.
 Qed.
 
+(** The floor w² ≥ γ²u keeps both α and β small. *)
 Local Lemma alpha_range : - (3 / 4) <= alpha <= 3 / 4.
 Proof.
   destruct sizes as (? & product & ? & ? & ? & ?). assert (0 < rho * D) by nra.
@@ -85,6 +88,7 @@ Proof.
   apply Rle_trans with (kappa * g * g * (w * D)); [| rewrite product]; nra.
 Qed.
 
+(** The variance of αe is paid for by the drift, and the mean of βe² by the growth of √b. *)
 Local Lemma drift_pays_for_variance : 2 * alpha ^ 2 * w <= drift.
 Proof.
   destruct sizes as (? & _ & ? & _ & ? & _). assert (0 < rho * D) by nra.
@@ -103,6 +107,7 @@ Proof.
   destruct (root_facts b), (root_facts b'); nra.
 Qed.
 
+(** One step, for any centred noise in [−1, 1] whose variance is at most w. *)
 Theorem exponent_is_supermartingale n p (noise : vector) :
   distribution n p -> dot n p noise = 0 -> dot n p (fun i => noise i ^ 2) <= w ->
   (forall i, -1 <= noise i <= 1) -> (forall i, 0 <= next_energy Z m u w (noise i)) ->

@@ -23,7 +23,8 @@ Proof.
 Qed.
 
 (** Σ̂ ⪯ Σ. *)
-Lemma planned_gram_is_smaller h l x : form dimension (gram (planned_fit h l)) x x <= form dimension (gram (fit h l)) x x.
+Lemma planned_gram_is_smaller h l x :
+  form dimension (gram (planned_fit h l)) x x <= form dimension (gram (fit h l)) x x.
 Proof.
   induction h as [| [a s'] h IH]; [apply Rle_refl |].
   destruct (step_cases h (a, s')); [rewrite new_fit; lra | rewrite same_fit].
@@ -65,14 +66,12 @@ Proof.
   intros is_level. set (squared := fun r => inverse_form dimension (gram r) x x).
   assert (squared (fit h l) <= squared (planned_fit h l) /\
           gram_determinant (planned_fit h l) * squared (planned_fit h l)
-              <= gram_determinant (fit h l) * squared (fit h l))
-    as [shrinks ratio].
+          <= gram_determinant (fit h l) * squared (fit h l)) as [shrinks ratio].
   { induction h as [| [a s'] h IH]; [split; apply Rle_refl |].
     destruct (step_cases h (a, s')); [rewrite new_fit; lra | rewrite same_fit].
     unfold squared, gram_determinant in *. rewrite gram_step.
     pose proof (inverse_form_shrinks (fit_well_formed h l) (step_features h a l) (weight_positive h a l) x).
-    pose proof (adjugate_form_grows (fit_well_formed h l) (step_features h a l) (weight_positive h a l)
-        x). lra. }
+    pose proof (adjugate_form_grows (fit_well_formed h l) (step_features h a l) (weight_positive h a l) x). lra. }
   assert (0 <= squared (fit h l)) by apply (inverse_form_nonnegative (fit_well_formed h l)).
   assert (0 < gram_determinant (planned_fit h l)) by apply (determinant_positive (planned_well_formed h l)).
   pose proof (determinant_not_doubled h l is_level).

@@ -2,6 +2,7 @@
 
 From Levis Require Export Volume.
 
+(** If no term falls and one gains, the sum gains as much. *)
 Lemma sum_gains n f g k gain :
   (forall i, f i <= g i) -> (k < n)%nat -> f k + gain <= g k -> sum n f + gain <= sum n g.
 Proof.
@@ -66,7 +67,8 @@ Qed.
 
 (** Lemmas 6.4 and D.2, `devi-call-bound`. *)
 Theorem devi_call_bound h : possible h -> h <> [] ->
-  plan_count h <= 1 + (ln (INR (length h)) + sum levels (fun l => information (fit h l))) / ln 2 <= call_bound (length h).
+  plan_count h <= 1 + (ln (INR (length h)) + sum levels (fun l => information (fit h l))) / ln 2
+  <= call_bound (length h).
 Proof.
   intros reached started. pose proof ln_lt_2. split.
   - pose proof (plans_are_doublings h started). pose proof (plan_time_range h started).

@@ -12,6 +12,10 @@ Proof. destruct h; simpl; tauto. Qed.
 Lemma always_now {claim h} : always claim h -> claim h.
 Proof. destruct h; simpl; tauto. Qed.
 
+Lemma always_monotone (weak strong : history -> Prop) h :
+  (forall h, strong h -> weak h) -> always strong h -> always weak h.
+Proof. intros implied. induction h; simpl; intuition. Qed.
+
 Section Probability.
 Context {Task : task} {Truth : truth} {Parameters : parameters} {Schedule : schedule} {Solver : solver}.
 Context {Instance_ok : valid_instance} {Parameters_ok : valid_parameters}.
@@ -27,6 +31,7 @@ Proof.
   now destruct (Nat.eqb_spec s' goal).
 Qed.
 
+(** The next state has a distribution. *)
 Lemma successors {h a} : possible h -> (a < actions)%nat ->
   distribution states (transition true_theta (position h) a).
 Proof. intros. apply true_row; auto using position_is_state. Qed.
@@ -43,27 +48,37 @@ Proof.
   unfold tied. destruct (at_most_spec (q a) (least actions q + tie)); lra.
 Qed.
 
-Lemma choices q : distribution actions (action_chance q).
+(** Some action is a candidate, and every candidate ties. *)
+Lemma candidates_facts s q : 1 <= sum actions (candidates s q) /\ forall a, 0 <= candidates s q a <= tied q a.
 Proof.
-  pose proof (some_action_ties q). unfold action_chance. split.
-  - intros. apply divide_nonnegative; [apply tied_nonnegative | lra].
-  - rewrite (sum_equal _ _ (fun a => / sum actions (tied q) * tied q a)), sum_scale; intros; field; lra.
+  unfold candidates. destruct (at_most_spec 1 (sum actions (fun a => if available s a then tied q a else 0))).
+  all: split; auto using some_action_ties; intro a; pose proof (tied_nonnegative q a); destruct (available s a); lra.
 Qed.
 
-Lemma drawn_is_greedy q a : 0 < action_chance q a -> greedy q a.
+Lemma choices s q : distribution actions (action_chance s q).
 Proof.
-  unfold action_chance, tied at 1, greedy. destruct (at_most_spec (q a) (least actions q + tie)); lra.
+  destruct (candidates_facts s q) as [some range]. unfold action_chance. split.
+  - intros. apply divide_nonnegative; [apply range | lra].
+  - set (count := sum actions (candidates s q)) in *.
+    rewrite (sum_equal _ _ (fun a => / count * candidates s q a)), sum_scale; fold count; intros; field; lra.
+Qed.
+
+Lemma drawn_is_greedy s q a : 0 < action_chance s q a -> greedy q a.
+Proof.
+  destruct (candidates_facts s q) as [_ range]. specialize (range a). unfold action_chance, tied, greedy in *.
+  destruct (at_most_spec (q a) (least actions q + tie)); auto. replace (candidates s q a) with 0 by lra. lra.
 Qed.
 
 (** * One step *)
 
+(** Only the possible steps count in a mean. *)
 Lemma one_step_monotone f g h : possible h ->
   (forall step, possible (step :: h) -> f (step :: h) <= g (step :: h)) ->
   after_one_step f h <= after_one_step g h.
 Proof.
   intros reached under. apply mean_monotone_on_support; [apply choices |]. intros a is_action drawn.
   apply mean_monotone; [now apply successors |]. intros s' is_state.
-  apply under. repeat split; auto. now apply drawn_is_greedy.
+  apply under. repeat split; auto. now apply drawn_is_greedy with (position h).
 Qed.
 
 Lemma one_step_affine c a f b g h : possible h ->
@@ -148,7 +163,7 @@ Proof.
   - simpl. unfold indicator. destruct (holds_spec (always good h)); [specialize (nonnegative h); lra | tauto].
   - apply Rle_trans with (after_one_step (fun h => 1 + -1 * potential h + 0 * potential h) h).
     + rewrite one_step_affine by auto. enough (after_one_step potential h <= potential h) by lra.
-      rewrite <- (mean_constant _ _ (choices (q_values (learner_after h) (position h))) (potential h)).
+      rewrite <- (mean_constant _ _ (choices (position h) (q_values (learner_after h) (position h))) (potential h)).
       apply mean_monotone; auto using choices.
     + apply one_step_monotone; auto. intros step next.
       eapply Rle_trans; [| apply IHn; simpl; auto; lia]. lra.

@@ -9,11 +9,13 @@ Context {Schedule_ok : valid_schedule}.
 
 (** * Names for the learner's quantities after h, and in the step with action a that follows h *)
 
+(** The regressions now and at the last plan, V and J. *)
 Definition fit (h : history) (l : nat) : regression := current (learner_after h) l.
 Definition planned_fit (h : history) (l : nat) : regression := planned (learner_after h) l.
 Definition value (h : history) : vector := values (q_values (learner_after h)).
 Definition plan_count (h : history) : R := INR (plans (learner_after h)).
 
+(** x_l, w²_l and u_l. *)
 Definition step_features (h : history) (a l : nat) : vector := feature_of (target h l) (position h) a.
 Definition step_weight (h : history) (a l : nat) : R :=
   weight (S (length h)) (home_radius h) (learner_after h) (step_features h a) l.
@@ -25,6 +27,7 @@ Lemma notes_step h a s' :
   notes (learner_after ((a, s') :: h)) = remember (notes (learner_after h)) (learn h (learner_after h) a s').
 Proof. simpl. unfold observe. now destruct (should_plan _ _ _). Qed.
 
+(** Lines 7 and 8. *)
 Lemma fit_step h a s' l :
   fit ((a, s') :: h) l = update (fit h l) (step_features h a l) (target h l s') (step_weight h a l).
 Proof. unfold fit. simpl. unfold observe. now destruct (should_plan _ _ _). Qed.
@@ -65,6 +68,7 @@ Inductive step_kind (h next : history) : Prop :=
       (same_time : plan_time (learner_after next) = plan_time (learner_after h))
       (same_count : plan_count next = plan_count h).
 
+(** Every induction along a run splits on this. *)
 Lemma step_cases h step : step_kind h (step :: h).
 Proof.
   destruct step as [a s']. set (next := (a, s') :: h).
@@ -80,6 +84,7 @@ Qed.
 Lemma gamma_squared_positive : 0 < gamma_squared.
 Proof. apply Rinv_0_lt_compat, sqrt_lt_R0. pose proof dimension_at_least_one. lra. Qed.
 
+(** w² ≥ 1/t and w² ≥ γ²u. *)
 Lemma weight_floors h a l :
   / INR (S (length h)) <= step_weight h a l /\ gamma_squared * step_uncertainty h a l <= step_weight h a l.
 Proof. split; (eapply Rle_trans; [| apply Rmax_r]); [apply Rmax_l | apply Rmax_r]. Qed.
@@ -120,6 +125,7 @@ Proof.
   induction (sweep_limit (length h)); intros; simpl; [| destruct (_ <=? _)]; auto.
 Qed.
 
+(** V(g) = 0, on G or off it. *)
 Lemma value_at_goal h : value h goal = 0.
 Proof.
   unfold value. induction h as [| step h IH];
@@ -133,6 +139,7 @@ Proof. pose proof (radius_never_decreases h step). lra. Qed.
 
 (** * Targets and features *)
 
+(** Clipping keeps every y_l in [0, 1]. *)
 Lemma target_range h l s : 0 <= target h l s <= 1.
 Proof. induction l; [apply clip_range | now apply power_range]. Qed.
 
@@ -147,6 +154,7 @@ Proof.
   induction l; [rewrite target_first, value_at_goal; split_extremes; lra | rewrite target_next, IHl; ring].
 Qed.
 
+(** ‖x_l‖ ≤ M, for M = max(1, L_φ). *)
 Lemma features_are_bounded h a l : possible h -> (a < actions)%nat ->
   dot dimension (step_features h a l) (step_features h a l) <= Rmax 1 feature_bound ^ 2.
 Proof.

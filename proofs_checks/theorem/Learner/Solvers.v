@@ -5,9 +5,11 @@ From Levis Require Export Values.
 Section Solvers.
 Context {Task : task}.
 
+(** The infimum of ⟨x, θ⟩ over the region. *)
 Definition minimum (e : ellipsoid) (x : vector) : R :=
   infimum (fun m => exists theta, region e theta /\ m = dot dimension x theta).
 
+(** It answers with that infimum, plus [error]. *)
 Definition solver_with_error (error : R) : solver :=
   {| is_empty := fun e => negb (holds (exists theta, region e theta));
      minimize := fun _ _ e objectives s a => minimum e (objectives s a) + error;

@@ -48,6 +48,7 @@ Proof.
   - intros. rewrite row_add_outer. unfold Rdiv. ring.
 Qed.
 
+(** The form, with its last coordinate set apart. *)
 Lemma form_step k A x : symmetric A ->
   form (S k) A x x = form k A x x + 2 * x k * dot k (A k) x + A k k * x k * x k.
 Proof.
@@ -115,6 +116,7 @@ Qed.
 Lemma determinant_step k A : determinant (S k) A = A k k * determinant k (eliminate k A).
 Proof. reflexivity. Qed.
 
+(** x, with c for its entry k. *)
 Definition with_entry (x : vector) (k : nat) (c : R) : vector := fun i => if (i =? k)%nat then c else x i.
 
 Lemma with_entry_at x k c : with_entry x k c k = c.
@@ -140,12 +142,14 @@ Proof.
   unfold form in above. rewrite !dot_zero, dot_commutes, dot_zero in above. lra.
 Qed.
 
+(** A step of elimination is a rank-one update, with a negative weight. *)
 Lemma eliminate_as_outer {k floor A} : definite (S k) floor A -> eliminate k A = add_outer A (A k) (- A k k).
 Proof.
   intros definite_A. pose proof (pivot_positive definite_A). extensionality i. extensionality j.
   unfold eliminate, add_outer. rewrite (definite_symmetric _ _ _ definite_A i k). field. lra.
 Qed.
 
+(** So the Schur complement is positive definite too, with the same floor. *)
 Lemma definite_eliminate {k floor A} : definite (S k) floor A -> definite k floor (eliminate k A).
 Proof.
   intros definite_A. pose proof (pivot_positive definite_A). pose proof (definite_floor _ _ _ definite_A).
@@ -156,6 +160,7 @@ Proof.
     rewrite form_add_outer, (dot_commutes k x). unfold c. field. lra.
 Qed.
 
+(** The right side b, after coordinate k is eliminated. *)
 Definition reduced (k : nat) (A : matrix) (b : vector) : vector := fun i => b i - A i k * b k / A k k.
 
 Lemma solve_step k A b :
@@ -212,6 +217,7 @@ Proof.
   pose proof (form_cauchy_schwarz definite_A e (solve n A x)). split_extremes; lra.
 Qed.
 
+(** ‖y + cx‖² in A⁻¹. *)
 Lemma inverse_form_expand (z : vector) y c x : (forall i, (i < n)%nat -> z i = y i + c * x i) ->
   inverse_form n A z z = inverse_form n A y y + 2 * c * inverse_form n A x y + c * c * inverse_form n A x x.
 Proof.
@@ -225,8 +231,7 @@ Qed.
 End Inverse.
 
 Lemma inverse_form_step {k floor A} x : definite (S k) floor A ->
-  inverse_form (S k) A x x
-      = x k * x k / A k k + inverse_form k (eliminate k A) (reduced k A x) (reduced k A x).
+  inverse_form (S k) A x x = x k * x k / A k k + inverse_form k (eliminate k A) (reduced k A x) (reduced k A x).
 Proof.
   intros definite_A. pose proof (pivot_positive definite_A). unfold inverse_form. rewrite solve_step.
   set (z := solve k _ _). cbv zeta.
@@ -254,6 +259,7 @@ Qed.
 Section Update.
 Context {n : nat} {floor : R} {A : matrix} (definite_A : definite n floor A) (x : vector) {w : R} (heavy : 0 < w).
 
+(** The formula of Sherman and Morrison, as a form. *)
 Theorem sherman_morrison y :
   inverse_form n (add_outer A x w) y y
   = inverse_form n A y y - inverse_form n A x y * inverse_form n A x y / (w + inverse_form n A x x).

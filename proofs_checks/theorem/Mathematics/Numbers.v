@@ -87,6 +87,7 @@ Proof.
   pose proof (pow2_ge_0 (sqrt a * sqrt e - sqrt b * sqrt c)). lra.
 Qed.
 
+(** A parabola that is never negative has no two roots. Cauchy–Schwarz follows from this. *)
 Lemma discriminant a b c : 0 <= a -> (forall t, 0 <= c + 2 * b * t + a * t * t) -> b * b <= a * c.
 Proof.
   intros [positive | <-] above.

@@ -1,4 +1,4 @@
-(** Lemma 3.3, and what perturbing the costs does to V* (for Theorem 5.3). *)
+(** What perturbing the costs does to V* (for Theorem 5.3). *)
 
 From Levis Require Export Uniqueness.
 

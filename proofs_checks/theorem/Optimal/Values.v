@@ -16,6 +16,7 @@ Proof.
   unfold transition. ring.
 Qed.
 
+(** P(·|s,a) is a distribution. *)
 Lemma true_row {s a} : (s < states)%nat -> (a < actions)%nat -> distribution states (transition true_theta s a).
 Proof. intros. now apply truth_is_plausible. Qed.
 
@@ -34,6 +35,7 @@ Proof. apply count_at_least_one, some_dimension. Qed.
 Lemma max_cost_nonnegative : 0 <= max_cost.
 Proof. pose proof (cost_range _ _ initial_is_state some_action). lra. Qed.
 
+(** c_min is the greatest lower bound of the costs off the goal: this lemma and the next. *)
 Lemma least_cost_under s a : (s < states)%nat -> (a < actions)%nat -> s <> goal -> least_cost <= cost s a.
 Proof.
   intros is_state is_action off_goal. apply (Rle_trans _ _ _ (least_under _ _ s is_state)).

@@ -11,6 +11,7 @@ Context {h : history} {a : nat} (run : good_run h) (is_action : (a < actions)%na
 Let reached := good_possible run.
 Let is_state := position_is_state reached.
 
+(** The lower half: e_t ≥ 0 but for ε, since DEVI's iterates rise. *)
 Lemma bellman_error_over : - (3 * excess) <= bellman_error h a.
 Proof.
   destruct (plan_in_force run) as (old & _ & _ & sound). pose proof excess_facts.
@@ -47,12 +48,14 @@ Proof.
   apply (mean_between _ _ (successors reached is_action) 0). intros s' inside%(value_range _ run). lra.
 Qed.
 
+(** So no point of the plan's region gives V a mean much under the true one. *)
 Local Lemma hopeful_mean old theta : old <= radius_after h -> distance (planned_fit h O) true_theta <= old ->
   region (ellipsoid_of (planned_fit h O) old) theta ->
   value_bound * true_mean h a O - spread - excess <= dot states (transition theta (position h) a) (value h).
 Proof.
   intros under truth_near [rows near]. destruct (rows _ a is_state is_action) as [row _].
-  apply Rle_trans with (2 := proj1 (mean_clipped run row)). pose proof value_bound_positive. destruct excess_facts as [? _].
+  apply Rle_trans with (2 := proj1 (mean_clipped run row)). pose proof value_bound_positive.
+  destruct excess_facts as [? _].
   pose proof (means_are_close old theta under truth_near near). pose proof (true_mean_range reached is_action O).
   pose proof (mean_between _ _ row 0 1 (target h O) (fun s _ => target_range h O s)). pose proof mean_under_max_value.
   unfold spread. repeat apply Rmin_case; nra.
@@ -66,7 +69,8 @@ Proof.
   destruct (plan_in_force run) as (old & under & truth_near & sound).
   pose proof (plan_over_minimum _ _ _ sound _ a _ is_state is_action (position_is_not_goal h)
                 (fun theta => hopeful_mean old theta under truth_near)).
-  destruct excess_facts as [? _], (damping_facts h (good_started run)) as [? _], (expected_clipped run is_action) as [_ ?].
+  destruct excess_facts as [? _], (damping_facts h (good_started run)) as [? _].
+  destruct (expected_clipped run is_action) as [_ ?].
   pose proof spread_nonnegative. pose proof mean_under_max_value.
   unfold greedy in chosen. change (least _ _) with (value h (position h)) in chosen. unfold bellman_error. nra.
 Qed.

@@ -28,7 +28,8 @@ Proof. unfold regret. rewrite episodes_step. cbn [total_cost]. ring. Qed.
 Lemma value_carries_over h : (1 - begins h) * value h (position h) = value h (last_state h).
 Proof.
   pose proof (value_at_goal h). unfold begins. destruct (Nat.eqb_spec (last_state h) goal) as [-> | off_goal]; [lra |].
-  destruct h as [| [a s] past]; cbn [last_state position] in *; [tauto |]. destruct (Nat.eqb_spec s goal); [tauto | ring].
+  destruct h as [| [a s] past]; cbn [last_state position] in *; [tauto |].
+  destruct (Nat.eqb_spec s goal); [tauto | ring].
 Qed.
 
 (** An episode begins at a value of at most V*(initial), which is what the regret credits to it. *)
@@ -73,7 +74,8 @@ Theorem regret_decomposition h : good_run h ->
 Proof.
   unfold bellman_term, martingale_term, switching_term, bellman_error. pose proof excess_facts.
   induction 1 as [| h a s' before IH]; rewrite regret_step; cbn [grand_total length]; rewrite S_INR.
-  - pose proof (optimal_value_range _ initial_is_state). unfold regret, begins. cbn [last_state episodes total_cost INR].
+  - pose proof (optimal_value_range _ initial_is_state). unfold regret, begins.
+    cbn [last_state episodes total_cost INR].
     rewrite Nat.eqb_refl, (first_value (position [])). destruct (position [] =? goal)%nat; lra.
   - pose proof (episode_credit before). lra.
 Qed.
@@ -99,7 +101,8 @@ Lemma regret_by_dampings beta h : good_run h -> radius_after h <= beta ->
   regret h <= max_cost + max_value * plan_count h + (max_value + 1) * dampings h
               + value_bound * (2 * sqrt 2 * widths beta O h - martingale O h) + step_loss * INR (length h).
 Proof.
-  intros run under. rewrite <- (Rplus_0_r (regret h)). eapply Rle_trans; [apply Rplus_le_compat_l, (last_value_nonnegative run) |].
+  intros run under. rewrite <- (Rplus_0_r (regret h)).
+  eapply Rle_trans; [apply Rplus_le_compat_l, (last_value_nonnegative run) |].
   unfold dampings, widths, martingale, step_loss. pose proof excess_facts.
   induction run as [a s' now inside | h a s' before IH now inside]; rewrite regret_step; cbn [last_state length].
   - pose proof (value_range s' (first_step a s' now inside) ltac:(apply now)).

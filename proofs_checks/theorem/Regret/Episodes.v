@@ -19,6 +19,7 @@ Context {Task : task} {Truth : truth} {Parameters : parameters} {Schedule : sche
 Context {Instance_ok : valid_instance} {Parameters_ok : valid_parameters}.
 Context {Schedule_ok : valid_schedule} {Solver_ok : valid_solver}.
 
+(** Each step costs at least c_min. *)
 Lemma cost_of_time h : possible h -> least_cost * INR (length h) <= total_cost h.
 Proof.
   induction h as [| [a s'] h IH]; [simpl; lra |]. intros (reached & is_action & _). specialize (IH reached).
@@ -44,15 +45,17 @@ Local Notation share := (step_loss / cheapest).
 (** ω(σd)²Λ³. *)
 Let size (Lambda : R) : R := omega * ((sigma * INR dimension) ^ 2 * Lambda ^ 3).
 
+(** What [small_loss] implies. In particular B* is at most a little over B. *)
 Lemma losses_are_small :
   0 <= share <= 1 / 4 /\ 0 <= 32 * excess <= cheapest /\ max_value <= 32 / 31 * B /\ 0 <= best <= INR K * (32 / 31 * B).
 Proof.
   pose proof excess_facts. pose proof tie_nonnegative. pose proof least_cost_under_max_value.
   pose proof (optimal_value_range _ initial_is_state). unfold step_loss in *.
-  repeat split; try lra; [apply divide_nonnegative | apply divide_at_most | apply Rmult_le_pos | apply Rmult_le_compat_l];
-    auto using pos_INR; lra.
+  repeat split; try lra;
+    [apply divide_nonnegative | apply divide_at_most | apply Rmult_le_pos | apply Rmult_le_compat_l]; auto using pos_INR; lra.
 Qed.
 
+(** The cost bounds T, and the regret bounds the cost. *)
 Lemma cost_by_regret : cheapest * T <= total_cost h <= regret h + best.
 Proof.
   pose proof (cost_of_time h reached). pose proof (pos_INR (length h)). pose proof (le_INR _ _ few).
@@ -82,13 +85,15 @@ Let log_large := proj1 (logarithm_large T (time_at_least_one h (good_started run
 
 (** The bound after T steps, with the regret on both sides. *)
 Lemma implicit_bound Lambda : logarithm T <= Lambda ->
-  regret h <= max_cost + 240 * B * size Lambda + 12 * sqrt (B * size Lambda * (regret h + best)) + share * (regret h + best).
+  regret h <= max_cost + 240 * B * size Lambda + 12 * sqrt (B * size Lambda * (regret h + best))
+              + share * (regret h + best).
 Proof.
   intros covers. destruct losses_are_small as (? & ? & covered & _), level_penalty_facts, slow_radius as [large grows].
   pose proof cost_by_regret. pose proof value_bound_large. pose proof (pos_INR (length h)).
   set (cost := regret h + best) in *. assert (0 <= cost) by nra. assert (cost <= omega * cost) by nra.
   assert (wide : 0 <= radius_after h <= sigma * sqrt (INR dimension) * Lambda).
-  { split; [apply radius_nonnegative, (good_contained run) |]. apply (Rle_trans _ _ _ (grows h reached (good_started run))).
+  { split; [apply radius_nonnegative, (good_contained run) |].
+    apply (Rle_trans _ _ _ (grows h reached (good_started run))).
     apply Rmult_le_compat_l; auto. apply Rmult_le_pos; [lra | apply sqrt_pos]. }
   eapply Rle_trans; [apply (sharp_regret_bound h run event_F (9 / 8 * (omega * cost))) |].
   - unfold charged_cost. assert (32 * excess * T <= cheapest * T) by (apply Rmult_le_compat_r; lra). lra.
@@ -106,6 +111,7 @@ Proof.
     + replace (step_loss * T) with (share * (cheapest * T)) by (field; lra). apply Rmult_le_compat_l; lra.
 Qed.
 
+(** Solved for the regret. T is left only in the premise. *)
 Lemma explicit_bound Lambda : logarithm T <= Lambda ->
   regret h <= 25 * B * sqrt (INR K * size Lambda) + 768 * B * size Lambda + 2 * max_cost + 2 * share * best.
 Proof.
@@ -155,7 +161,8 @@ Theorem regret_by_episodes : always contained h -> concentrated h ->
 Proof.
   intros event_G event_F. set (Lambda := log_factor sigma cheapest max_cost K).
   apply Rle_trans with (25 * B * sqrt (INR K * size Lambda) + 768 * B * size Lambda + 2 * max_cost + 2 * share * best).
-  - destruct (classic (h = [])) as [-> | started]; [| apply explicit_bound, logarithm_of_time; auto using good_run_intro].
+  - destruct (classic (h = [])) as [-> | started];
+      [| apply explicit_bound, logarithm_of_time; auto using good_run_intro].
     destruct (size_large Lambda log_factor_large), losses_are_small as (? & _ & _ & ?). pose proof value_bound_large.
     pose proof max_cost_nonnegative. pose proof (sqrt_pos (INR K * size Lambda)). unfold regret. simpl. nra.
   - unfold rate_bound. fold Lambda. pose proof (pos_INR dimension).
@@ -165,6 +172,7 @@ Proof.
 Qed.
 End AnyLowerBound.
 
+(** The same at c_min, with the bound on the number of steps. *)
 Theorem episodes_on_good_events sigma K h :
   radius_grows_like sigma -> 0 < least_cost -> 4 * step_loss <= least_cost -> (0 < K)%nat ->
   possible h -> always contained h -> concentrated h -> episodes_are_bounded sigma K h.

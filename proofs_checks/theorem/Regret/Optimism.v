@@ -10,6 +10,7 @@ Context {Schedule_ok : valid_schedule} {Solver_ok : valid_solver}.
 Lemma value_bound_positive : 0 < value_bound.
 Proof. pose proof value_bound_large. lra. Qed.
 
+(** ε covers what the solver adds to V*, and what B lacks. *)
 Lemma excess_facts :
   0 <= relative_error * max_value <= excess /\ (1 + relative_error) * max_value <= value_bound + excess.
 Proof.
@@ -40,6 +41,7 @@ Proof.
     + exists old. pose proof (radius_rises h step). split; [lra | auto].
 Qed.
 
+(** So on G the plan in force is always sound. *)
 Lemma plan_in_force {h} : good_run h -> plan_is_sound h.
 Proof. induction 1; now apply plan_stays_sound. Qed.
 
@@ -48,6 +50,7 @@ Theorem optimism {h} s a : good_run h -> (s < states)%nat -> (a < actions)%nat -
   0 <= q_values (learner_after h) s a <= (1 + relative_error) * optimal_q s a.
 Proof. intros (old & _ & _ & sound)%plan_in_force. apply sound. Qed.
 
+(** V passes V*, B* and B by at most ε. *)
 Lemma value_range {h} s : good_run h -> (s < states)%nat ->
   0 <= value h s <= optimal_value s + excess /\ value h s <= max_value + excess /\ value h s <= value_bound + excess.
 Proof.

@@ -2,12 +2,13 @@
 
     The optimal policy may change under ρ, but the old one still costs at most V* + ρT*. *)
 
-From Levis Require Export Perturbed Episodes.
+From Levis Require Export Perturbed Likely.
 
 Section Perturbation.
 Context {Task : task} {Truth : truth} {Parameters : parameters}.
 Context {Instance_ok : valid_instance} {Parameters_ok : valid_parameters}.
 
+(** The default ρ is positive, and its price KρT* is 1. *)
 Lemma default_perturbation_facts K : (0 < K)%nat ->
   0 < default_perturbation K /\ INR K * default_perturbation K * max_steps = 1.
 Proof.
@@ -27,6 +28,11 @@ Let Instance_ok' : @valid_instance Task' Truth := perturbed_is_valid rho (Rlt_le
 #[local] Instance perturbed_parameters : @valid_parameters Task' Truth Parameters.
 Proof. split; apply Parameters_ok. Qed.
 
+(** The radii do not read the costs. *)
+Lemma perturbed_is_covered {beta sigma} : covered_radius beta sigma -> covered_radius (Task := Task') beta sigma.
+Proof. destruct 1; [now apply (paper_is_covered (Task := Task')) | apply (proved_is_covered (Task := Task'))]. Qed.
+
+(** The perturbed task has c_min ≥ ρ, and its B* is at most B* + ρT*. *)
 Lemma perturbed_least_cost : rho <= @least_cost Task'.
 Proof.
   pose proof (max_cost_nonnegative (Instance_ok := Instance_ok)).
@@ -71,15 +77,28 @@ Proof.
 Qed.
 
 Context {Schedule : schedule} {Solver : solver}.
+
+(** [finished_in_time], for the bound of Theorem 5.3. *)
+Lemma perturbed_finished_in_time sigma K n :
+  (perturbed_bound sigma rho K + INR K * optimal_value initial) / rho < INR n ->
+  probability (Task := Task') n (always (perturbed_episodes_are_bounded sigma rho K))
+  <= probability (Task := Task') n (fun h => (K <= finished (Task := Task') h)%nat).
+Proof.
+  apply (finished_in_time (Task := Task')). intros h bounded. rewrite perturbed_episodes. now intros few%bounded.
+Qed.
+
 Context {Schedule_ok : valid_schedule (Task := Task')} {Solver_ok : valid_solver (Task := Task')}.
 
 Lemma perturbed_step_loss : 0 <= step_loss (Task := Task') <= perturbed_loss rho.
 Proof.
-  pose proof perturbed_least_cost. pose proof perturbed_max_value. destruct (solver_error_range (Task := Task')) as [? _].
-  pose proof (@excess_facts Task' _ _ _ Instance_ok' Solver_ok) as [? _]. pose proof (tie_nonnegative (valid_parameters := Parameters_ok)).
+  pose proof perturbed_least_cost. pose proof perturbed_max_value.
+  destruct (solver_error_range (Task := Task')) as [? _].
+  pose proof (@excess_facts Task' _ _ _ Instance_ok' Solver_ok) as [? _].
+  pose proof (tie_nonnegative (valid_parameters := Parameters_ok)).
   unfold step_loss, perturbed_loss. split; [lra |].
   apply Rplus_le_compat_l, Rmult_le_compat_l, Rplus_le_compat; [lra | | apply Rle_max_compat_l; lra].
-  apply Rmult_le_compat; auto; [apply (relative_error_facts (Task := Task')) | apply (max_value_nonnegative (Task := Task')) |].
+  apply Rmult_le_compat; auto; [apply (relative_error_facts (Task := Task'))
+                               | apply (max_value_nonnegative (Task := Task')) |].
   apply Rmult_le_compat_l, Rinv_le_contravar; auto.
 Qed.
 
@@ -91,7 +110,8 @@ Hypothesis event_F : concentrated (Task := Task') h.
 (** Theorem 5.3 after T steps, with the constants of `perturbed-regret-bound`. *)
 Theorem perturbed_regret_on_good_events : h <> [] ->
   regret h
-  <= running_bound (Task := Task') (length h) (radius_after (Task := Task') h) (plan_count (Task := Task') h) (@total_cost Task' h)
+  <= running_bound (Task := Task') (length h) (radius_after (Task := Task') h)
+                   (plan_count (Task := Task') h) (@total_cost Task' h)
      + rho * (INR (episodes h) * max_steps - INR (length h)).
 Proof.
   intros started. apply (Rle_trans _ _ _ (regret_by_perturbed_regret h)), Rplus_le_compat_r.
@@ -104,7 +124,8 @@ Theorem perturbed_episodes_on_good_events sigma K :
   perturbed_episodes_are_bounded sigma rho K h.
 Proof.
   intros slow small some few. pose proof perturbed_step_loss as loss.
-  pose proof (perturbed_initial_value _ (pos_INR K)) as best. pose proof (conj rho_positive perturbed_least_cost) as range.
+  pose proof (perturbed_initial_value _ (pos_INR K)) as best.
+  pose proof (conj rho_positive perturbed_least_cost) as range.
   assert (few' : (@episodes Task' h <= K)%nat) by now rewrite perturbed_episodes.
   assert (bounded : @regret Task' Truth h <= perturbed_bound sigma rho K - INR K * rho * max_steps).
   { eapply Rle_trans; [apply (regret_by_episodes (Task := Task') sigma rho K); auto; lra |].
@@ -112,7 +133,8 @@ Proof.
     unfold perturbed_bound. cbn [initial perturbed].
     enough (2 * step_loss (Task := Task') / rho * (INR K * @optimal_value Task' Truth initial)
             <= 2 * perturbed_loss rho / rho * (INR K * optimal_value initial + INR K * rho * max_steps)) by lra.
-    apply Rmult_le_compat; [apply divide_nonnegative | | apply Rmult_le_compat_r; [apply Rlt_le, Rinv_0_lt_compat |] |]; lra. }
+    apply Rmult_le_compat;
+      [apply divide_nonnegative | | apply Rmult_le_compat_r; [apply Rlt_le, Rinv_0_lt_compat |] |]; lra. }
   split.
   - pose proof (regret_by_perturbed_regret h). pose proof (pos_INR (length h)). apply le_INR in few.
     pose proof (max_steps_at_least_one (Instance_ok := Instance_ok)).

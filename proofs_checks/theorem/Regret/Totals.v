@@ -88,6 +88,7 @@ Qed.
 
 (** * Runs on which G holds *)
 
+(** A possible run of at least one step, with θ* in every ellipsoid all along. *)
 Inductive good_run : history -> Prop :=
   | first_step a s' (now : possible [(a, s')]) (inside : contained [(a, s')]) : good_run [(a, s')]
   | next_step h a s' (before : good_run h) (now : possible ((a, s') :: h)) (inside : contained ((a, s') :: h)) :
@@ -111,6 +112,7 @@ Proof. now destruct 1. Qed.
 
 Context {Schedule_ok : valid_schedule}.
 
+(** To compare two sums, compare their terms at each step of the run. *)
 Lemma total_monotone f g h : good_run h ->
   (forall past a s', good_run past -> possible ((a, s') :: past) -> home_radius past <= radius_after h ->
      f past a s' <= g past a s') ->

@@ -40,7 +40,8 @@ Hypothesis beta_nonnegative : 0 <= beta.
 (** Lemma H.2, for any bound on log (det Σ_l / λ^d). *)
 Lemma widths_by_volume l h : h <> [] -> forall volume, information (fit h l) <= volume ->
   widths beta l h
-  <= 2 * volume * (1 + beta * gamma_squared) + beta * sqrt (2 * volume * (ln (INR (length h)) + positive_variances l h)).
+  <= 2 * volume * (1 + beta * gamma_squared)
+     + beta * sqrt (2 * volume * (ln (INR (length h)) + positive_variances l h)).
 Proof.
   intro started. pose proof gamma_squared_positive as gamma.
   revert h started. refine (after_first_step _ _ _); [intros a s' | intros h a s' started IH]; intros volume large.
@@ -59,7 +60,8 @@ Proof.
     pose proof (ln_nonnegative t late). pose proof (harmonic_step t ltac:(lra)).
     pose proof (Rmax_r (step_upper_variance h a l) 0). set (this := Rmax (step_upper_variance h a l) 0) in *.
     set (others := total (fun h a _ => Rmax _ 0) h) in *.
-    assert (roots : sqrt (2 * (volume - leverage h a l) * (ln t + others)) + sqrt (2 * leverage h a l * (this + / (t + 1)))
+    assert (roots : sqrt (2 * (volume - leverage h a l) * (ln t + others))
+                    + sqrt (2 * leverage h a l * (this + / (t + 1)))
                     <= sqrt (2 * volume * (ln (t + 1) + (others + this)))).
     { eapply Rle_trans; [apply root_products; lra |]. apply sqrt_le_1_alt, Rmult_le_compat; lra. }
     apply Rmult_le_compat_l with (r := beta) in roots; lra.
@@ -69,7 +71,8 @@ Qed.
 Theorem elliptical_potential l h : h <> [] -> possible h ->
   let volume := INR dimension * iota (length h) in
   widths beta l h
-  <= 2 * volume * (1 + beta * gamma_squared) + beta * sqrt (2 * volume * (ln (INR (length h)) + positive_variances l h)).
+  <= 2 * volume * (1 + beta * gamma_squared)
+     + beta * sqrt (2 * volume * (ln (INR (length h)) + positive_variances l h)).
 Proof. intros started reached. now apply widths_by_volume, information_bound. Qed.
 
 (** A width at the last plan is at most √2 times the present one. *)
@@ -85,7 +88,8 @@ Theorem error_sum l h : (S l < levels)%nat -> h <> [] -> radius_after h <= beta 
   errors l h <= 2 * sqrt 2 * widths beta l h + sqrt 2 * widths beta (S l) h.
 Proof.
   intros is_level started. unfold errors, widths.
-  revert h started. refine (after_first_step _ _ _); [intros a s' | intros h a s' started IH]; intros under; [cbn; lra |].
+  revert h started.
+  refine (after_first_step _ _ _); [intros a s' | intros h a s' started IH]; intros under; [cbn; lra |].
   rewrite !total_step by auto. pose proof (radius_never_decreases h (a, s')). specialize (IH ltac:(lra)).
   enough (step_error h a l <= 2 * sqrt 2 * Rmin 1 (beta * step_uncertainty h a l)
                               + sqrt 2 * Rmin 1 (beta * step_uncertainty h a (S l))) by lra.

@@ -148,9 +148,14 @@ Definition first_learner : learner :=
   {| current := fun _ => start; planned := fun _ => start; notes := first_memory;
      q_values := fun s _ => if (s =? goal)%nat then 0 else 1; plan_time := 0; plans := 0 |}.
 
-(** Line 5, `greedy_action`: the chance of each action is uniform over those that tie for the least Q. *)
+(** Line 5, `greedy.greedy_action`: a uniform draw among the available actions that tie for the least Q.
+    In the Python any other action is a copy of one that is available, so the last branch is never taken. *)
 Definition tied (q : vector) (a : nat) : R := if q a <=? least actions q + tie then 1 else 0.
-Definition action_chance (q : vector) (a : nat) : R := tied q a / sum actions (tied q).
+
+Definition candidates (s : nat) (q : vector) : vector :=
+  let offered a := if available s a then tied q a else 0 in if 1 <=? sum actions offered then offered else tied q.
+
+Definition action_chance (s : nat) (q : vector) (a : nat) : R := candidates s q a / sum actions (candidates s q).
 
 (** Lines 6 to 9, on the step that follows [past]: `learn`. HOME reads the radius before the update. *)
 Definition learn (past : history) (k : learner) (a s' : nat) : observation :=
@@ -206,7 +211,7 @@ Definition radius_after (h : history) : R :=
 
 (** The mean of f one step after h: the learner draws an action, and the model a successor. *)
 Definition after_one_step (f : history -> R) (h : history) : R :=
-  dot actions (action_chance (q_values (learner_after h) (position h)))
+  dot actions (action_chance (position h) (q_values (learner_after h) (position h)))
       (fun a => expected (position h) a (fun s' => f ((a, s') :: h))).
 
 Fixpoint expectation (n : nat) (f : history -> R) : history -> R :=

@@ -36,6 +36,10 @@ Definition by_time (beta : nat -> R) : schedule :=
 Definition contained (h : history) : Prop :=
   forall l, (l < levels)%nat -> distance (current (learner_after h) l) true_theta <= radius_after h.
 
+(** G is likely if the radius is never under the one that the proof needs. *)
+Definition wide_enough : Prop := forall h l, possible h -> (l < levels)%nat ->
+  sufficient_radius (information (current (learner_after h) l)) <= radius_after h.
+
 (** y_l as a function of the successor, in the step that follows h. Then its mean, and its variance v_l. *)
 Definition target (h : history) (l : nat) : vector := value_power (q_values (learner_after h)) l.
 Definition true_mean (h : history) (a l : nat) : R := expected (position h) a (target h l).

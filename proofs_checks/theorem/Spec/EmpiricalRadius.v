@@ -4,7 +4,7 @@
     The radius applies known tools: Delyon's inequality (2009), and the method of mixtures (de la Peña, Klass and
     Lai 2004; Abbasi-Yadkori, Pál and Szepesvári 2011). Its Python twin is `empirical_radius.py`.
 
-    This file holds definitions and no proofs, and nothing in it reads θ*. [Empirical.v] has the theorems. *)
+    This file holds definitions and no proofs, and nothing in it reads θ*. [Main.v] has the theorems. *)
 
 From Levis Require Export Bounds.
 

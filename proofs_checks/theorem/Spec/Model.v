@@ -11,6 +11,7 @@ Class task := {
   goal : nat;
   feature : nat -> nat -> nat -> vector;  (* φ(s′|s,a), as [feature s a s'] *)
   cost : nat -> nat -> R;
+  available : nat -> nat -> bool;         (* always true in the paper; only the draw among ties reads it *)
   max_cost : R }.                         (* a bound on the costs: 1, or 1 + ρ once they are perturbed *)
 
 (** What it does not know: `Instance.theta`. *)
@@ -66,6 +67,9 @@ Definition optimal_value (s : nat) : R := infimum (fun v => exists policy, prope
 (** Q*: `Solution.q_values`. *)
 Definition optimal_q (s a : nat) : R := cost s a + expected s a optimal_value.
 
+(** LV − V: `bellman_uniqueness.residuals`. *)
+Definition bellman_residual (V : vector) (s : nat) : R := least actions (fun a => cost s a + expected s a V) - V s.
+
 Definition optimal (policy : nat -> nat) : Prop :=
   proper policy /\ forall s, (s < states)%nat -> has_value policy s (optimal_value s).
 
@@ -84,7 +88,7 @@ Definition least_cost : R := least states (fun s => if (s =? goal)%nat then max_
 Definition perturbed (rho : R) : task :=
   {| states := states; actions := actions; dimension := dimension; initial := initial; goal := goal;
      feature := feature; cost := fun s a => if (s =? goal)%nat then 0 else cost s a + rho;
-     max_cost := max_cost + rho |}.
+     available := available; max_cost := max_cost + rho |}.
 
 (** * Episodes and regret: `simulation.simulate` *)
 

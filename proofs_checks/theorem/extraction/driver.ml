@@ -28,7 +28,8 @@ let original =
   let row () = several states (fun () -> several dimension number) in
   let feature = several states (fun () -> several actions row) in
   let cost = several states (fun () -> several actions number) in
-  { states; actions; dimension; initial; goal; feature; cost; max_cost = 1. }
+  let available = several states (fun () -> several actions (fun () -> integer () = 1)) in
+  { states; actions; dimension; initial; goal; feature; cost; available; max_cost = 1. }
 
 let { states; actions; dimension; _ } = original
 let truth = several dimension number
@@ -83,7 +84,7 @@ let draw n chance =
 (* One step, and its lines of the trace. *)
 let step (past, before) =
   let s = position task past and t = List.length past + 1 in
-  let a = draw actions (action_chance task parameters (before.q_values s)) in
+  let a = draw actions (action_chance task parameters s (before.q_values s)) in
   let s' = draw states (transition task truth s a) in
   let seen = learn task parameters schedule past before a s' in
   let after = observe task parameters schedule solver past before a s' in
