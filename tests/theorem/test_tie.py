@@ -17,15 +17,17 @@ from levis_checks.conformance.strategies import experiments
 from levis_checks.judging.facts import Totals
 from levis_checks.judging.truth import truth_of
 from levis_checks.lemmas import devi_call_bound, recursion, regret_bound
-from tests.support import experiment, replayed
+from tests.support import experiment, replayed, tabular
 from tests.theorem.extracted import build_driver, running
 
 pytestmark = pytest.mark.coq
+THREE_ACTIONS = [[[0.5, 0.5], [0, 1], [0.8, 0.2]], [[0, 1]] * 3]
 RUNS = {name: (scenario.request().experiment, scenario.steps) for name, scenario in RUN_VECTORS.items()} | {
     "paper": (experiment(radius="paper"), 200),
     "proved": (experiment("mixture", "proved"), 300),
     "empirical": (experiment(radius="empirical"), 1500),
     "empirical, zero costs": (experiment("mixture:free=0.3", "empirical"), 200),
+    "an absent action": (experiment(tabular(THREE_ACTIONS, [[1, math.inf, 0.5], [0, 0, 0]]), "paper"), 100),
     "one level": (experiment(levels=1), 100),
 }
 

@@ -52,7 +52,8 @@ Proof.
   pose proof excess_facts. pose proof tie_nonnegative. pose proof least_cost_under_max_value.
   pose proof (optimal_value_range _ initial_is_state). unfold step_loss in *.
   repeat split; try lra;
-    [apply divide_nonnegative | apply divide_at_most | apply Rmult_le_pos | apply Rmult_le_compat_l]; auto using pos_INR; lra.
+    [apply divide_nonnegative | apply divide_at_most | apply Rmult_le_pos | apply Rmult_le_compat_l];
+    auto using pos_INR; lra.
 Qed.
 
 (** The cost bounds T, and the regret bounds the cost. *)

@@ -1,4 +1,4 @@
-(** The specification, part 3 of 4: LEVIS++, and the probability of its runs.
+(** The specification, part 3 of 5: LEVIS++, and the probability of its runs.
 
     Nothing before the heading "Probability" reads θ*. *)
 
@@ -22,7 +22,7 @@ Record regression := { gram : matrix; response : vector }.
 (** The θ within [reach] of [center], in the norm of [shape]: `region.Ellipsoid`. *)
 Record ellipsoid := { center : vector; shape : matrix; reach : R }.
 
-(** What one step shows to the radius. *)
+(** What one step shows to the radius: `radius.Observation`. *)
 Record observation := {
   seen_step : nat * nat;              (* the action and the successor *)
   seen_powers : nat -> vector;        (* U^(2^l), whose entry at the successor is y_l *)
@@ -51,10 +51,11 @@ Context {Task : task} {Truth : truth} {Parameters : parameters} {Schedule : sche
 
 (** * The regressions: `regression.py` *)
 
+(** Σ = λI and b = 0: `regression.start`. *)
 Definition start : regression :=
   {| gram := fun i j => if (i =? j)%nat then regularization else 0; response := fun _ => 0 |}.
 
-(** Lines 7 and 8 of Algorithm 1, for the squared weight w. *)
+(** Lines 7 and 8 of Algorithm 1, for the squared weight w: `regression.update`. *)
 Definition update (r : regression) (x : vector) (y w : R) : regression :=
   {| gram := table dimension dimension (fun i j => gram r i j + x i * x j / w);
      response := tabulate dimension (fun i => response r i + x i * y / w) |}.
@@ -62,7 +63,7 @@ Definition update (r : regression) (x : vector) (y w : R) : regression :=
 (** Line 9: θ_l = Σ⁻¹ b. *)
 Definition estimate (r : regression) : vector := solve dimension (gram r) (response r).
 
-(** ‖x‖ in Σ⁻¹: `uncertainties`. *)
+(** ‖x‖ in Σ⁻¹: `regression.uncertainties`. *)
 Definition uncertainty (r : regression) (x : vector) : R := sqrt (dot dimension x (solve dimension (gram r) x)).
 
 (** log (det Σ / λ^d). *)
@@ -72,6 +73,7 @@ Definition information (r : regression) : R := ln (determinant dimension (gram r
 Definition distance_in (A : matrix) (middle theta : vector) : R :=
   let e := fun i => theta i - middle i in sqrt (form dimension A e e).
 
+(** ‖θ − θ_l‖ in Σ_l. *)
 Definition distance (r : regression) : vector -> R := distance_in (gram r) (estimate r).
 
 (** The learner's state: `agent.LevisPlusPlus`. *)
@@ -85,20 +87,23 @@ Record learner := {
 
 (** * Algorithm 3, HOME: `home.py` *)
 
+(** V = min Q: line 18 of Algorithm 1, and line 6 of Algorithm 2. *)
 Definition values (Q : q_table) : vector := fun s => least actions (Q s).
 
-(** U^(2^l), for U = V/B: `value_powers`. *)
+(** U^(2^l), for U = V/B: `home.value_powers`. *)
 Fixpoint value_power (Q : q_table) (l s : nat) : R :=
   match l with O => clip (values Q s / value_bound) | S below => value_power Q below s ^ 2 end.
 
+(** γ², for the γ = d^(−1/4) of Theorem 5.1. *)
 Definition gamma_squared : R := / sqrt (INR dimension).
 
+(** At step t, with the radius β, the learner k and the features x_l. *)
 Section Home.
 Variables (t : nat) (beta : R) (k : learner) (x : nat -> vector).
 
 Definition estimated_mean l := clip (dot dimension (x l) (estimate (current k l))).
 
-(** Line 2, v̄_l: `Moments.variances`. *)
+(** Line 2, v̄_l: `home.estimated_variances`. *)
 Definition estimated_variance l := estimated_mean (S l) - estimated_mean l ^ 2.
 
 (** Line 3, E_l: `Moments.errors`. *)
@@ -108,19 +113,20 @@ Definition variance_error l :=
 (** Lines 4 and 7, σ²_l. *)
 Definition upper_variance l := if (S l <? levels)%nat then estimated_variance l + variance_error l else 1.
 
-(** Lines 5 and 7, w²_l: `Moments.weights`. *)
+(** Lines 5 and 7, w²_l: `Moments.squared_weights`. *)
 Definition weight l := Rmax (upper_variance l) (Rmax (/ INR t) (gamma_squared * uncertainty (current k l) (x l))).
 End Home.
 
 (** * Algorithm 2, DEVI: `devi.py` *)
 
+(** After the history h, on the ellipsoid e. *)
 Section Devi.
 Variables (h : history) (e : ellipsoid).
 
-(** ε = q = 1/t. *)
+(** ε = q = 1/t: `events.paper_accuracy`. *)
 Definition tolerance : R := / INR (length h).
 
-(** Line 5: `backup`. *)
+(** Line 5: `devi.backup`. *)
 Definition backup (number : nat) (V : vector) : q_table :=
   let minima := minimize h number e (feature_of V) in
   table states actions (fun s a => if (s =? goal)%nat then 0 else cost s a + (1 - tolerance) * minima s a).
@@ -129,7 +135,7 @@ Definition movement (V V' : vector) : R := largest states (fun s => Rabs (V' s -
 
 (** Lines 4 to 9. The Python loop has no limit, and one is needed here because a solver's errors could keep
     V moving for ever. The theorems hold for every large limit, so they cover every run on which the
-    Python loop returns. [devi_stops] says when it must. *)
+    Python loop returns. [devi_stop] says when it must. *)
 Fixpoint sweeps (limit number : nat) (V : vector) : q_table :=
   let Q := backup number V in
   match limit with
@@ -137,7 +143,7 @@ Fixpoint sweeps (limit number : nat) (V : vector) : q_table :=
   | S less => if tolerance <=? movement V (values Q) then sweeps less (S number) (values Q) else Q
   end.
 
-(** `devi`. *)
+(** `devi.devi`. By lines 2 and 3, the plan is 0 if the ellipsoid misses 𝓑. *)
 Definition devi : q_table := if is_empty e then fun _ _ => 0 else sweeps (sweep_limit (length h)) 1 (fun _ => 0).
 End Devi.
 
@@ -157,7 +163,7 @@ Definition candidates (s : nat) (q : vector) : vector :=
 
 Definition action_chance (s : nat) (q : vector) (a : nat) : R := candidates s q a / sum actions (candidates s q).
 
-(** Lines 6 to 9, on the step that follows [past]: `learn`. HOME reads the radius before the update. *)
+(** Lines 6 to 9, on the step that follows [past]: `LevisPlusPlus.learn`. HOME reads the radius first. *)
 Definition learn (past : history) (k : learner) (a s' : nat) : observation :=
   let t := S (length past) in
   let U := value_power (q_values k) in
@@ -166,7 +172,7 @@ Definition learn (past : history) (k : learner) (a s' : nat) : observation :=
   {| seen_step := (a, s'); seen_powers := U; seen_features := x; seen_weights := w; seen_before := current k;
      seen_after := tabulate levels (fun l => update (current k l) (x l) (U l s') (w l)) |}.
 
-(** Line 10: `determinant_growth`, `time_has_doubled` and `should_plan`. *)
+(** Line 10: `LevisPlusPlus.should_plan`, and its two triggers. *)
 Definition determinant_growth (k : learner) (fitted : nat -> regression) : R :=
   largest levels (fun l => information (fitted l) - information (planned k l)).
 
@@ -175,11 +181,11 @@ Definition time_has_doubled (t : nat) (k : learner) : bool := (2 * plan_time k <
 Definition should_plan (t : nat) (k : learner) (fitted : nat -> regression) : bool :=
   (ln 2 <=? determinant_growth k fitted) || time_has_doubled t k.
 
-(** Line 16: `ellipsoid`. *)
+(** Line 16: `LevisPlusPlus.ellipsoid`. *)
 Definition ellipsoid_of (r : regression) (beta : R) : ellipsoid :=
   {| center := estimate r; shape := gram r; reach := beta |}.
 
-(** Lines 6 to 20: `observe`. A plan reads the radius after the update. *)
+(** Lines 6 to 20: `LevisPlusPlus.observe`. A plan reads the radius after the update. *)
 Definition observe (past : history) (k : learner) (a s' : nat) : learner :=
   let t := S (length past) in
   let seen := learn past k a s' in
@@ -193,6 +199,7 @@ Definition observe (past : history) (k : learner) (a s' : nat) : learner :=
     {| current := fitted; planned := planned k; notes := noted;
        q_values := q_values k; plan_time := plan_time k; plans := plans k |}.
 
+(** The learner is a function of the history. *)
 Fixpoint learner_after (h : history) : learner :=
   match h with
   | [] => first_learner
@@ -214,6 +221,7 @@ Definition after_one_step (f : history -> R) (h : history) : R :=
   dot actions (action_chance (position h) (q_values (learner_after h) (position h)))
       (fun a => expected (position h) a (fun s' => f ((a, s') :: h))).
 
+(** The mean of f, n steps after a given history. It is a finite sum, so no measure theory is needed. *)
 Fixpoint expectation (n : nat) (f : history -> R) : history -> R :=
   match n with O => f | S k => after_one_step (expectation k f) end.
 
@@ -267,6 +275,7 @@ Class valid_solver : Prop := {
   solver_error_range : 0 <= solver_error <= least_cost;
   sweep_limit_large : forall t, 2 * max_cost * INR t ^ 2 <= INR (sweep_limit t) }.
 
+(** The radius never decreases, from one reading to the next. *)
 Class valid_schedule : Prop :=
   radius_never_decreases : forall h step, radius_after h <= home_radius h <= radius_after (step :: h).
 

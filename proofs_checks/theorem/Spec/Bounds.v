@@ -1,4 +1,6 @@
-(** The specification, part 4 of 4: the radii, the two random events, and the bounds. *)
+(** The specification, part 4 of 5: the radii, the two random events, and the bounds.
+
+    For Theorem 5.1 alone, read the radii, [step_loss], and "The bound for K episodes". *)
 
 From Levis Require Export Algorithm.
 
@@ -10,7 +12,7 @@ Context {Task : task} {Truth : truth} {Parameters : parameters} {Schedule : sche
 (** ι: `facts.iota`. *)
 Definition iota (t : nat) : R := ln (1 + INR t ^ 2 * Rmax 1 feature_bound ^ 2 / (INR dimension * regularization)).
 
-(** (5.1), with its `radius_scale`: `paper_radius`. *)
+(** (5.1), with `Parameters.radius_scale`: `radius.paper_radius`. *)
 Definition paper_confidence (t : nat) : R :=
   ln (128 * (Rmax 0 (ln (INR t / INR dimension)) + 2) * INR t ^ 4 / failure_probability).
 
@@ -24,9 +26,10 @@ Definition sufficient_radius (volume : R) : R :=
   + sqrt (INR dimension) * (4 / 3 * ln (/ failure_probability) - 15 / 4)
   + sqrt regularization * theta_bound.
 
-(** `proved_radius`. *)
+(** The same for the largest volume that t steps allow: `proved_radius.proved_radius`. *)
 Definition proved_radius (t : nat) : R := sufficient_radius (INR dimension * iota t).
 
+(** A schedule that reads only the time. *)
 Definition by_time (beta : nat -> R) : schedule :=
   {| memory := unit; first_memory := tt; remember := fun _ _ => tt; radius := fun t _ _ => beta t |}.
 
@@ -53,7 +56,7 @@ Fixpoint total (term : history -> nat -> nat -> R) (h : history) : R :=
   | _ => 0
   end.
 
-(** A_l, S_l and ζ: `Totals.martingales`, `Totals.variances` and `Totals.zeta`. *)
+(** A_l, S_l and ζ: `Totals.martingales`, `Totals.true_variances` and `Totals.zeta`. *)
 Definition martingale (l : nat) := total (fun h a s' => true_mean h a l - target h l s').
 Definition variance_sum (l : nat) := total (fun h a _ => true_variance h a l).
 Definition zeta (t : nat) : R := 4 * ln (2 * (ln (INR t * ln (/ failure_probability)) + 1) / failure_probability).
@@ -92,6 +95,7 @@ Definition running_bound (t : nat) (beta J C : R) : R :=
   let charged := Rmax (C + 4 * excess * INR t) (5 * value_bound * INR t / 2 ^ levels) in
   overhead t beta J + 8 / 5 * slope t beta * sqrt (2 * value_bound * charged) + step_loss * INR t.
 
+(** The claim `regret-bound`, of one history. *)
 Definition regret_is_bounded (h : history) : Prop :=
   h <> [] -> regret h <= running_bound (length h) (radius_after h) (INR (plans (learner_after h))) (total_cost h).
 
@@ -106,6 +110,7 @@ Definition radius_grows_like (sigma : R) : Prop :=
   1 <= sigma /\ forall h, possible h -> h <> [] ->
     radius_after h <= sigma * sqrt (INR dimension) * logarithm (INR (length h)).
 
+(** The σ of (5.1), and that of the proved and the empirical radius. *)
 Definition paper_factor (scale : R) : R := 188 * scale + Rmax 1 (sqrt regularization * theta_bound).
 Definition proved_factor : R := 6 + sqrt regularization * theta_bound.
 
@@ -114,7 +119,7 @@ Inductive covered_radius : (nat -> R) -> R -> Prop :=
   | paper_is_covered scale : 1 / 10 <= scale -> covered_radius (paper_radius scale) (paper_factor scale)
   | proved_is_covered : covered_radius proved_radius proved_factor.
 
-(** Õ(dB√K + d²B), for costs between [cheapest] and [dearest] off the goal. *)
+(** For K episodes, and costs between [cheapest] and [dearest] off the goal. *)
 Section Rate.
 Variables (sigma cheapest dearest : R) (K : nat).
 
@@ -125,6 +130,7 @@ Definition level_penalty : R := Rmax 1 (value_bound / (2 ^ levels * cheapest)).
 Definition log_factor : R :=
   2 * logarithm (11000 * (1 + dearest) * level_penalty * (sigma * INR dimension) ^ 2 * value_bound * INR K / cheapest).
 
+(** 25·dB·√(K·ωσ²Λ³) + 768·d²B·ωσ²Λ³ + 2·max c, which is the paper's Õ(dB√K + d²B). *)
 Definition rate_bound : R :=
   let logs := level_penalty * sigma ^ 2 * log_factor ^ 3 in
   25 * INR dimension * value_bound * sqrt (INR K * logs) + 768 * INR dimension ^ 2 * value_bound * logs + 2 * dearest.
@@ -143,7 +149,7 @@ Definition episodes_are_bounded (sigma : R) (K : nat) (h : history) : Prop :=
 
 (** * The bound for ρ-LEVIS++ *)
 
-(** `parameters.choose_parameters`. *)
+(** ρ = 1/(T*·K): `parameters.choose_parameters`. *)
 Definition default_perturbation (K : nat) : R := / (max_steps * INR K).
 
 (** [step_loss], with ρ for c_min and B* + ρT* for B*. *)

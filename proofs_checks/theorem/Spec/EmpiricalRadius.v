@@ -1,10 +1,10 @@
-(** The specification of the empirical radius, which LEVIS++ computes from its own data. It is not the paper's.
+(** The specification, part 5 of 5: the empirical radius, which is computed from the data. It is not the paper's.
 
     Beside Σ_l, each level keeps a matrix H_l, which sums a bound on the noise that its regression has met.
     The radius applies known tools: Delyon's inequality (2009), and the method of mixtures (de la Peña, Klass and
     Lai 2004; Abbasi-Yadkori, Pál and Szepesvári 2011). Its Python twin is `empirical_radius.py`.
 
-    This file holds definitions and no proofs, and nothing in it reads θ*. [Main.v] has the theorems. *)
+    Nothing in this file reads θ*. [Main.v] has the theorems. *)
 
 From Levis Require Export Bounds.
 
@@ -17,8 +17,8 @@ Definition add_scaled (A : matrix) (q : R) (z : vector) : matrix := fun i j => A
 
 (** What the radius remembers. *)
 Record evidence := {
-  spreads : nat -> matrix;  (* H_l: `spreads` *)
-  uncapped : R }.           (* β, the largest r_l so far, over all levels and from the start on: `largest` *)
+  spreads : nat -> matrix;  (* H_l: `EmpiricalRadius.spreads` *)
+  uncapped : R }.           (* β, the largest r_l so far, at any level: `EmpiricalRadius.largest` *)
 
 Section Empirical.
 Context {Task : task} {Parameters : parameters}.
@@ -34,7 +34,7 @@ Definition margin l := beta * uncertainty (seen_before seen l) (seen_features se
 Definition lowest_mean l := Rmax 0 (prediction l - margin l).
 Definition highest_mean l := if (l <? levels)%nat then prediction l + margin l else 1.
 
-(** q_l, `noise_proxies`. The second moment of y_l is at most hi_(l+1), and also at most [top] times its mean. *)
+(** q_l, `EmpiricalRadius.noise_proxies`. E[y_l²] is at most hi_(l+1), and at most [top] times E[y_l]. *)
 Definition noise_bound l :=
   let y := seen_powers seen l (snd (seen_step seen)) in
   let top := largest states (seen_powers seen l) in
@@ -51,7 +51,7 @@ End Step.
 (** log (det H / λ^d). *)
 Definition log_volume (H : matrix) : R := ln (determinant dimension H / regularization ^ dimension).
 
-(** r_l, from H_l and Σ_l: `level_radii`. *)
+(** r_l, from H_l and Σ_l: `EmpiricalRadius.level_radii`. *)
 Definition level_radius (H : matrix) (r : regression) : R :=
   sqrt (largest_eigenvalue dimension H (gram r) * (log_volume H + 2 * ln (/ failure_probability)))
   + sqrt regularization * theta_bound.
@@ -60,7 +60,7 @@ Definition level_radius (H : matrix) (r : regression) : R :=
 Definition first_evidence : evidence :=
   {| spreads := fun _ => gram start; uncapped := level_radius (gram start) start |}.
 
-(** One step, `learn`. Its q_l reads the uncapped β from before the step, and its r_l reads Σ_l after the update. *)
+(** `EmpiricalRadius.learn`. Its q_l reads the uncapped β from before the step, and its r_l the updated Σ_l. *)
 Definition gather (e : evidence) (seen : observation) : evidence :=
   let H := tabulate levels (fun l =>
     table dimension dimension (add_scaled (spreads e l) (noise_bound (uncapped e) seen l) (score seen l))) in

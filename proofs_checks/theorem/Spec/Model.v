@@ -1,4 +1,4 @@
-(** The specification, part 2 of 4: the linear mixture stochastic shortest path, and its regret (Section 3). *)
+(** The specification, part 2 of 5: the linear mixture stochastic shortest path, and its regret (Section 3). *)
 
 From Levis Require Export Prelude.
 
@@ -7,7 +7,7 @@ Class task := {
   states : nat;
   actions : nat;
   dimension : nat;                        (* d *)
-  initial : nat;
+  initial : nat;                          (* every episode starts here, as in the paper *)
   goal : nat;
   feature : nat -> nat -> nat -> vector;  (* φ(s′|s,a), as [feature s a s'] *)
   cost : nat -> nat -> R;
@@ -25,19 +25,19 @@ Context {Task : task} {Truth : truth}.
 
 (** * Transitions *)
 
-(** ⟨φ(·|s,a), θ⟩. *)
+(** ⟨φ(·|s,a), θ⟩, which is P(·|s,a) at θ*. *)
 Definition transition (theta : vector) (s a : nat) : vector := fun s' => dot dimension (feature s a s') theta.
 
-(** 𝓑 of (4.1), `plannable_polytope`: every row is a distribution, and the goal is absorbing. *)
+(** 𝓑 of (4.1), `polytope.polytope_of`: every row is a distribution, and the goal is absorbing. *)
 Definition plausible (theta : vector) : Prop :=
   forall s a, (s < states)%nat -> (a < actions)%nat ->
     distribution states (transition theta s a) /\ transition theta goal a goal = 1.
 
-(** φ_V(s,a). *)
+(** φ_V(s,a): `Task.value_features`. *)
 Definition feature_of (V : vector) (s a : nat) : vector :=
   fun i => sum states (fun s' => V s' * feature s a s' i).
 
-(** PV(s,a). *)
+(** PV(s,a): `Instance.expectations`. *)
 Definition expected (s a : nat) (V : vector) : R := dot states (transition true_theta s a) V.
 
 (** * Policies and V*: `optimal.solve` *)
@@ -47,6 +47,7 @@ Fixpoint unfinished (policy : nat -> nat) (n s : nat) : R :=
   if (s =? goal)%nat then 0
   else match n with O => 1 | S k => expected s (policy s) (unfinished policy k) end.
 
+(** A stationary, deterministic policy is proper if it reaches the goal almost surely from every state. *)
 Definition proper (policy : nat -> nat) : Prop :=
   forall s, (s < states)%nat -> (policy s < actions)%nat /\ Un_cv (fun n => unfinished policy n s) 0.
 
@@ -90,7 +91,7 @@ Definition perturbed (rho : R) : task :=
      feature := feature; cost := fun s a => if (s =? goal)%nat then 0 else cost s a + rho;
      available := available; max_cost := max_cost + rho |}.
 
-(** * Episodes and regret: `simulation.simulate` *)
+(** * Episodes and regret: `episodes.transitions` *)
 
 (** The state in which the next action is taken. Reaching the goal starts a new episode. *)
 Definition position (h : history) : nat :=

@@ -1,7 +1,10 @@
-(** The specification, part 1 of 4: sums, vectors and matrices.
+(** The specification, part 1 of 5: sums, vectors and matrices.
 
-    The four files of this folder are all that a reader must trust. They hold definitions and no proofs.
-    Numbers in parentheses refer to arXiv 2402.08998, and names in backquotes to the Python. *)
+    The files of this folder are all that a reader must trust. They hold definitions and no proofs.
+    Numbers in parentheses refer to arXiv 2402.08998, and names in backquotes to the Python.
+
+    For a reader who is new to Coq: [INR n] is the natural number n as a real, [/ x] is 1/x, and [S n] is n + 1.
+    A [Class] is a record whose fields are in scope without being passed, as a paper's "fix an instance". *)
 
 From Coq Require Export Reals List.
 From Coq Require Rlogic Classical_Prop.
@@ -53,8 +56,8 @@ Definition distribution (n : nat) (p : vector) : Prop := (forall i, (i < n)%nat 
 (** xᵀ A y. *)
 Definition form (n : nat) (A : matrix) (x y : vector) : R := dot n x (fun i => dot n (A i) y).
 
-(** Gaussian elimination, from the last coordinate to the first. [Matrices.v] proves that on a positive
-    definite matrix every pivot is positive, and that [solve n A b] solves A z = b. *)
+(** Gaussian elimination, from the last coordinate to the first. [Mathematics/Matrices.v] proves that on a
+    positive definite matrix every pivot is positive, and that [solve n A b] solves A z = b. *)
 Definition eliminate (k : nat) (A : matrix) : matrix := fun i j => A i j - A i k * A k j / A k k.
 
 Fixpoint determinant (n : nat) (A : matrix) : R :=
