@@ -109,7 +109,7 @@ def scattered(shape: tuple[int, int, int], places: Integers, numbers: Floats) ->
 def copy_rows(features: Features, sources: Integers) -> Features:
     """The features in which [s][a] has the row of the pair `sources[s][a]`."""
     support = features.support
-    lengths = np.diff(support.starts)[sources.ravel()]
+    lengths = support.lengths[sources.ravel()]
     starts = np.append(0, lengths.cumsum())
     limits.require_transitions_fit(int(starts[-1]), features.vectors.shape[1])
     taken = np.arange(starts[-1]) + np.repeat(support.starts[sources.ravel()] - starts[:-1], lengths)

@@ -48,6 +48,12 @@ VALUE_BOUND_SLACK = 1e-9
 SOLVED_ERROR = 1e-10
 """Floats answer for V*, Q* and T* if their relative error is proved to be under this, at every state."""
 
+LARGEST_SOLVED_ERROR = 1e-7
+"""The same, for a model that is too large for rationals. `Solution.error` says what was proved.
+
+The bound charges each step the roundoff of V(s′) − V(s), which on a long random walk is far above the error.
+"""
+
 TIED_STEPS = 5e-10
 """Actions that may be optimal, and whose expected times differ by less than this, leave T* as good as known.
 

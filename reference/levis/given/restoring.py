@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from levis import optimal
-from levis.arrays import Booleans, frozen
+from levis.arrays import Booleans, Floats, frozen
 from levis.model import Instance
 from levis.optimal import Solution
 from levis.support import Features, collect
@@ -44,7 +44,7 @@ def own_pairs(instance: Instance) -> Booleans:
     return own
 
 
-def own_rows(instance: Instance, terms: Any) -> Features:
+def own_rows(instance: Instance, terms: Floats) -> Features:
     """`terms`, which are [entry][d], without the stand-ins."""
     support = instance.task.support
     own = support.spread(own_pairs(instance))

@@ -12,6 +12,7 @@ from levis.model import Instance
 from levis.optimal.bounded import solve_in_floats
 from levis.optimal.exact import solve_in_rationals
 from levis.optimal.solution import Solution
+from levis.tolerances import LARGEST_SOLVED_ERROR, SOLVED_ERROR
 
 __all__ = ["Solution", "solve"]
 
@@ -27,7 +28,8 @@ def solve(instance: Instance, perturbation: float = 0.0) -> Solution:
 @lru_cache(maxsize=4)
 def _solve(instance: Instance, perturbation: float) -> Solution:
     costs, states = instance.task.perturbed(perturbation).costs, len(instance.costs)
-    attempt = solve_in_floats(instance, costs)
+    tolerance = SOLVED_ERROR if states <= limits.EXACT_STATES else LARGEST_SOLVED_ERROR
+    attempt = solve_in_floats(instance, costs, tolerance)
     small = states <= SMALL_STATES and len(instance.chances) <= SMALL_TRANSITIONS
     if attempt.solution and not small and (attempt.ties_are_settled or states > TIE_STATES):
         return attempt.solution

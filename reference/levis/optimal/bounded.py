@@ -19,7 +19,7 @@ from levis.model import Instance
 from levis.optimal.choices import EPSILON, Choices, best_policy, first_policy
 from levis.optimal.solution import Solution, make_solution
 from levis.reachability import Graph
-from levis.tolerances import SIMPLE_FRACTION_ULPS, SOLVED_ERROR, TIED_STEPS
+from levis.tolerances import SIMPLE_FRACTION_ULPS, TIED_STEPS
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,22 +41,21 @@ class _Found:
 
 
 @np.errstate(all="ignore")  # what overflows proves nothing, and goes to rationals
-def solve_in_floats(instance: Instance, costs: Floats) -> Attempt:
-    """Find V*, and then the least time among the actions that may be optimal."""
+def solve_in_floats(instance: Instance, costs: Floats, tolerance: float) -> Attempt:
+    """Find V*, and then the least time among the actions that may be optimal, both to `tolerance`."""
     nodes, free = _without_free_loops(instance, costs)
     cheapest = _search(instance, costs, nodes, instance.task.available & ~free)
-    proved = cheapest.error <= SOLVED_ERROR
+    proved = cheapest.error <= tolerance
     candidates = (cheapest.may_be_best if proved else cheapest.chosen) | free
     each_state = _numbered(np.arange(len(costs)), instance.goal_state)
     fastest = _search(instance, np.ones_like(costs), each_state, candidates)
     policy = fastest.chosen.argmax(axis=1)
-    if not (proved and fastest.error <= SOLVED_ERROR):
+    if not (proved and fastest.error <= tolerance):
         return Attempt(policy)
-    roundoff = (2 * np.diff(instance.task.support.starts).max() + 2 * SIMPLE_FRACTION_ULPS + 4) * EPSILON
+    roundoff = (2 * instance.task.support.lengths.max() + 2 * SIMPLE_FRACTION_ULPS + 4) * EPSILON
     q_values = costs + instance.expectations(cheapest.values)
-    solution = make_solution(
-        instance, q_values, policy, float(fastest.values.max()), cheapest.error + float(roundoff)
-    )
+    error = max(cheapest.error + float(roundoff), fastest.error)
+    solution = make_solution(instance, q_values, policy, float(fastest.values.max()), error)
     # A node's only candidate is optimal. Among several, it must not matter to the time which ones are.
     rivals = np.bincount(nodes, cheapest.may_be_best.sum(axis=1))[nodes] > 1
     in_a_loop = np.bincount(nodes)[nodes] > 1

@@ -16,7 +16,7 @@ from levis.optimal.linear import solver
 from levis.tolerances import SIMPLE_FRACTION_ULPS
 
 EPSILON, TINY = float(np.finfo(float).eps), float(np.finfo(float).tiny)
-REFINEMENTS = 2  # each gains as many digits as the first solve had
+REFINEMENTS = 8  # at most; each gains as many digits as the first solve had
 LOOK_AHEAD = 30  # sweeps between two evaluations, which carry a gain that many steps
 ROUNDS = 300  # evaluations; a search that is cut short is caught by the bound
 
@@ -63,7 +63,10 @@ def evaluate(chosen: Choices, costs: Floats) -> Floats:
     values = np.zeros((2, len(costs) + 1))
     values[0, 1:] = solve(costs)
     for _ in range(REFINEMENTS):
-        values[1, 1:] += solve(chosen.advantages(costs, values)[0])
+        residuals, errors = chosen.advantages(costs, values)
+        if (np.abs(residuals) <= errors).all():
+            break
+        values[1, 1:] += solve(residuals)
         total = values.sum(axis=0)
         values = np.array([total, values[1] - (total - values[0])])
     return values

@@ -15,7 +15,7 @@ from levis.arrays import Floats
 from levis.tolerances import KRYLOV_RESIDUAL
 
 FACTORED_AT_ONCE = 500  # unknowns; even a full factor is quick
-RESTART, CYCLES = 40, 5
+ITERATIONS = 500
 
 Solve = Callable[[Floats], Floats]
 
@@ -23,21 +23,35 @@ Solve = Callable[[Floats], Floats]
 def solver(matrix: "sparse.csr_array[np.float64]") -> Solve:
     """The function from b to x with matrix·x = b. It gives NaN if the matrix is singular in floats."""
     iterating = matrix.shape[0] > FACTORED_AT_ONCE
-
-    @cache
-    def factored() -> Solve:
-        try:
-            return linalg.splu(matrix.tocsc()).solve
-        except RuntimeError:
-            return lambda right: np.full_like(right, np.nan)
+    factored = cache(lambda: _factored(matrix))
 
     def solve(right: Floats) -> Floats:
         nonlocal iterating
-        if iterating and np.isfinite(right).all():
-            found, failed = linalg.gmres(matrix, right, rtol=KRYLOV_RESIDUAL, restart=RESTART, maxiter=CYCLES)
-            if not failed:
-                return np.asarray(found)
-            iterating = False
-        return factored()(right)
+        found = _iterated(matrix, right) if iterating else None
+        iterating = found is not None
+        return factored()(right) if found is None else found
 
     return solve
+
+
+def _factored(matrix: "sparse.csr_array[np.float64]") -> Solve:
+    try:
+        return linalg.splu(matrix.tocsc()).solve
+    except RuntimeError:
+        return lambda right: np.full_like(right, np.nan)
+
+
+def _iterated(matrix: "sparse.csr_array[np.float64]", right: Floats) -> Floats | None:
+    """BiCGSTAB, or None if it fails. It breaks down on a tiny or a sparse residual, so it is given neither."""
+    diagonal = matrix.diagonal()
+    size = np.abs(right / diagonal).max()
+    if not 0 < size < np.inf:
+        return np.asarray(right / diagonal)
+    found, failed = linalg.bicgstab(
+        sparse.diags_array(1 / diagonal) @ matrix,
+        right / diagonal / size,
+        np.random.default_rng(0).random(len(right)),
+        rtol=KRYLOV_RESIDUAL,
+        maxiter=ITERATIONS,
+    )
+    return None if failed else np.asarray(size * found)

@@ -17,9 +17,7 @@ class Solution:
     initial_value: float  # V*(s_init), or its mean over the starts
     max_value: float  # B*
     max_steps: float  # T*
-    error: float = (
-        0.0  # bounds the relative error of V* and Q*; 0 if they are exact but for the last rounding
-    )
+    error: float = 0.0  # a proved bound on the relative error; 0 for rationals, rounded once
 
 
 def make_solution(
