@@ -115,7 +115,9 @@ class Instance:
     ) -> None:
         costs, theta = well_formed.as_costs(costs), validation.as_array("theta", theta, ("d",))
         listed = well_formed.as_features(features, costs.shape)
-        validation.require_shape("theta", theta, listed.vectors.shape[1:], "to match features")
+        validation.require_shape(
+            "theta", theta, listed.vectors.shape[1:], "to match the last of the features' axes"
+        )
         goals = well_formed.as_goals(goal_state, len(costs))
         starts = well_formed.as_starts(initial_state, len(costs), goals)
         rows, theta, rounding = _reduced(listed, costs, theta, starts, goals)

@@ -9,6 +9,12 @@ INPUT_ROUNDING = 5e-5
 Rounding to six decimals moves an entry by up to 5e-7, and this allows for a hundred such in one row.
 """
 
+RANK_CUT_OFFS = (INPUT_ROUNDING, 10 * INPUT_ROUNDING, 100 * INPUT_ROUNDING)
+"""A row's sum this close to the span of the others is in it. They are tried in this order."""
+
+LARGEST_CORRECTION = 4 * INPUT_ROUNDING
+"""Removing the rounding moves no probability further than this. A model that would need more is refused."""
+
 CANCELLATION = 5e-6
 """Terms that cancel to this share of their size are equal and opposite, but for float32 or six digits.
 
@@ -17,6 +23,12 @@ Such a probability is 0, or a free loop would get a way out. Two such rows of �
 
 LAST_DIGIT = 0.99
 """A rounded or truncated number is off by less than one unit in its last digit: by at most this many."""
+
+CHEAP_LOOP = 100.0
+"""A loop is cheap beside a chance p of leaving it if its steps cost under p times this many dearest steps.
+
+Waiting in it may then be the best way to the goal, so V* depends on whether p is 0.
+"""
 
 EXACT_INPUT = 1e-12
 """Under this, a defect in the input is float64 arithmetic and not rounding by its author."""
@@ -52,6 +64,12 @@ LARGEST_SOLVED_ERROR = 1e-7
 """The same, for a model that is too large for rationals. `Solution.error` says what was proved.
 
 The bound charges each step the roundoff of V(s′) − V(s), which on a long random walk is far above the error.
+"""
+
+LEAST_STEP_ERROR = 1e-24
+"""The proof of V* charges every step this share of V, so that its margin falls even along a free, exact step.
+
+It is above the roundoff in a margin of 1e-10, and adds up to 1e-12 over 10¹² steps.
 """
 
 TIED_STEPS = 5e-10

@@ -1,6 +1,7 @@
 """Instance files: JSON, or numpy's `.npz`."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,35 +16,9 @@ from levis.formats.replacing import replacing
 from levis.formats.text import convert, located, open_bytes, parse, require_format
 from levis.model import Instance
 
-OTHER_FORMATS = frozenset(
-    [
-        ".csv",
-        ".tsv",
-        ".xls",
-        ".xlsx",
-        ".parquet",
-        ".npy",
-        ".mat",
-        ".h5",
-        ".hdf5",
-        ".nc",
-        ".pkl",
-        ".pickle",
-        ".pt",
-        ".jld2",
-        ".rds",
-        ".yaml",
-        ".yml",
-        ".toml",
-        ".xml",
-        ".html",
-        ".py",
-        ".zip",
-        ".bz2",
-        ".xz",
-        ".zst",
-        ".npz.gz",
-    ]
+OTHER_FORMAT = re.compile(
+    r"\.((csv|tsv|xlsx?|parquet|npy|mat|h5|hdf5|nc|pkl|pickle|pt|jld2|rds|ya?ml|toml|xml|html|py|zip|bz2|xz|zst)"
+    r"(\.gz)?|npz\.gz)$"
 )
 LONGEST_NUMBER = 26  # bytes of JSON, with its punctuation
 
@@ -109,11 +84,8 @@ def read_instance(path: Path) -> Instance:
 
 def require_suffix(path: Path) -> None:
     """Refuse to write an instance under the name of another format."""
-    for suffix in OTHER_FORMATS:
-        if path.name.lower().removesuffix(".gz").endswith(suffix) or path.name.lower().endswith(suffix):
-            raise InputError(
-                f"{path}: an instance is written as .json, .json.gz or .npz, and not as {suffix}"
-            )
+    if other := OTHER_FORMAT.search(path.name.lower()):
+        raise InputError(f"{path}: an instance is written as .json, .json.gz or .npz, and not as {other[0]}")
 
 
 def save_instance(instance: Instance, path: str | os.PathLike[str]) -> None:

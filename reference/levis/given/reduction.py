@@ -87,7 +87,8 @@ def safe_pairs(
         kind = "is absorbing and free" if available[state].any() else "has no available action and no cost"
         raise InputError(
             f"features[{state}]: state {state} {kind}, so it looks like a second goal. If it is one, give "
-            f"goal_state = {[*goal_states, int(state)]}; if it is a dead end, give it a cost"
+            f"goal_state = {[*goal_states, int(state)]}; in Gymnasium, let the steps into it terminate. "
+            "If it is a dead end, give it a cost"
         )
     for state in np.flatnonzero((starts > 0) & ~safe.any(axis=1)):
         how = " without the risk of a dead end" if graph.reaching_goal(available)[state] else ""

@@ -11,7 +11,16 @@ from levis.arrays import Booleans, Floats
 from levis.errors import InputError
 from levis.reachability import Graph
 from levis.support import Features, Support
-from levis.tolerances import CANCELLATION, EXACT_INPUT, INPUT_ROUNDING, LAST_DIGIT, ROUNDOFF
+from levis.tolerances import (
+    CANCELLATION,
+    CHEAP_LOOP,
+    EXACT_INPUT,
+    INPUT_ROUNDING,
+    LARGEST_CORRECTION,
+    LAST_DIGIT,
+    RANK_CUT_OFFS,
+    ROUNDOFF,
+)
 
 EXACT_DECIMALS, EXACT_BITS = 3, 10  # a number as short as 0.125 or 1/1024 is taken at its word
 MOST_DECIMALS = 12  # with more, rounding is under `EXACT_INPUT`
@@ -19,7 +28,7 @@ MOST_DECIMALS = 12  # with more, rounding is under `EXACT_INPUT`
 
 def chances_of(features: Features, theta: Floats, costs: Floats) -> Floats:
     """⟨φ, θ*⟩ for each entry, or 0 where it cancels to roundoff and the step's cost is not as small."""
-    chances, sizes = features.vectors @ theta, np.abs(features.vectors) @ np.abs(theta)
+    chances, sizes = features.vectors @ theta, _sizes(features, theta)
     paid = features.support.spread(costs)
     counts = (paid > 0) & (paid * CANCELLATION < chances)
     return np.where((chances <= ROUNDOFF * sizes) & ~counts, 0.0, chances)
@@ -29,43 +38,41 @@ def stray_chances(features: Features, theta: Floats, costs: Floats, goal_state: 
     """The positive chances that are read as 0. Refuses a model whose V* hangs on one that could be either.
 
     Where the rows show rounding, those are all that are in doubt. Where they do not, a chance is taken at its
-    word, unless it is in doubt and opens a loop that costs nothing.
+    word, unless it is in doubt and opens a loop that costs little or nothing.
     """
     support, chances = features.support, chances_of(features, theta, costs)
-    sizes, rounded = np.abs(features.vectors) @ np.abs(theta), _shows_rounding(features, theta)
-    doubtful: Booleans = (chances > 0) & (chances < sizes / 2)
-    vectors = features.vectors[doubtful]
-    doubts = LAST_DIGIT * (_last_digits(vectors) @ np.abs(theta) + np.abs(vectors) @ _last_digits(theta))
-    doubts = np.where(rounded & (doubts == 0), CANCELLATION * sizes[doubtful], doubts)
-    doubtful[doubtful] = chances[doubtful] <= doubts
+    sizes, rounded = _sizes(features, theta), _shows_rounding(features, theta)
+    doubtful = _in_doubt(features, theta, chances, rounded)
     if not doubtful.any():
         return doubtful
     certain = Graph(support, (chances > 0) & ~doubtful, goal_state)
-    opening = doubtful & support.spread(certain.loops(costs == 0)[1])
-    stray: Booleans = (doubtful if rounded else opening) & (chances <= INPUT_ROUNDING * np.minimum(sizes, 1))
-    _refuse(support, chances, opening & ~stray, "opens a loop that costs nothing")
+    if rounded:
+        stray = doubtful & (chances <= INPUT_ROUNDING * np.minimum(sizes, 1))
+    else:
+        in_free_loop = support.spread(certain.loops(costs == 0)[1])
+        stray = doubtful & in_free_loop & (chances <= CANCELLATION * np.minimum(sizes, 1))
+    kept: Booleans = doubtful & ~stray
+    cheap = CHEAP_LOOP * costs.max() * np.where(kept, chances, 0.0)
+    opening = support.spread(certain.loops(costs <= cheap.max())[1]) & (support.spread(costs) <= cheap)
+    _refuse(support, chances, kept & opening, "opens a loop that costs little or nothing")
     every, given = np.ones(costs.shape, bool), Graph(support, (chances > 0) & ~stray, goal_state)
     lost = certain.safe_pairs(every) & ~given.safe_pairs(every)
-    _refuse(support, chances, doubtful & ~stray & support.spread(lost), "leads to a dead end")
-    return stray
+    _refuse(support, chances, kept & support.spread(lost), "leads to a dead end")
+    return np.asarray(stray)
 
 
 def remove_rounding(
     features: Features, theta: Floats, stray: Booleans, goal_state: int
 ) -> tuple[Features, Floats, float]:
     """The corrected features and θ*, and the largest change. Exact input comes back untouched."""
-    support, largest = features.support, np.abs(features.vectors).max(axis=0)
+    support = features.support
+    largest = support.total(np.abs(features.vectors)).max(axis=(0, 1))
     units = np.where(largest > 0, largest, 1.0)  # so that no column's unit matters
     vectors, weights = features.vectors / units, theta * units
     sums = support.total(vectors).reshape(-1, len(theta))
-    kept = sums[_independent_rows(sums)]
-    if not len(kept):
+    if not np.linalg.norm(sums, axis=1).max() > INPUT_ROUNDING:
         return features, theta, 0.0
-    inverse = np.linalg.pinv(kept)
-    clean_weights = weights + inverse @ (1 - kept @ weights)
-    clean_sums = sums @ inverse @ kept
-    clean_sums /= (clean_sums @ clean_weights)[:, None]
-    clean = _with_row_sums(support, vectors, clean_weights, clean_sums - sums)
+    clean, clean_weights = _with_unit_sums(support, vectors, weights, sums)
     given, moved = features.vectors @ theta, clean @ clean_weights
     possible = (given > ROUNDOFF * (np.abs(vectors) @ np.abs(weights))) & ~stray
     possible &= (support.origins != goal_state) | (support.successors == goal_state)
@@ -81,21 +88,68 @@ def remove_rounding(
     return Features(support, clean * units), clean_weights / units, change
 
 
+def _with_unit_sums(support: Support, vectors: Floats, theta: Floats, sums: Floats) -> tuple[Floats, Floats]:
+    """Features and θ* whose rows sum to 1, and whose row sums span no more than they did before rounding.
+
+    Rounding alone may make a row's sum look independent of the others. To meet it would move θ* far, so then
+    the independent rows are counted again, more coarsely.
+    """
+    for cut_off in RANK_CUT_OFFS:
+        kept = sums[_independent_rows(sums, cut_off)]
+        if not len(kept):
+            break
+        inverse = np.linalg.pinv(kept)
+        clean_theta = theta + inverse @ (1 - kept @ theta)
+        clean_sums = sums @ inverse @ kept
+        clean_sums /= (clean_sums @ clean_theta)[:, None]
+        clean = _with_row_sums(support, vectors, clean_theta, clean_sums - sums)
+        if np.abs(clean @ clean_theta - vectors @ theta).max() <= LARGEST_CORRECTION:
+            return clean, clean_theta
+    raise InputError(
+        f"theta · features: to remove the rounding would change a probability by over {LARGEST_CORRECTION}; "
+        "save the model with more decimals"
+    )
+
+
 def _shows_rounding(features: Features, theta: Floats) -> bool:
     """Whether a chance is negative, or a row's sum is not 1, beyond float64 arithmetic."""
     support = features.support
-    chances, sizes = features.vectors @ theta, np.abs(features.vectors) @ np.abs(theta)
+    chances, sizes = features.vectors @ theta, _sizes(features, theta)
     off = np.abs(support.total(chances) - 1) > EXACT_INPUT * support.total(sizes)
     return bool(off.any() or (chances < -EXACT_INPUT * sizes).any())
 
 
-def _last_digits(numbers: Floats) -> Floats:
-    """One unit in the last digit of each number, as a decimal or a float32. It is 0 if it looks exact."""
-    single = numbers.clip(-1e38, 1e38).astype(np.float32)
-    units = np.where(single == numbers, np.spacing(np.abs(single)).astype(float), 0.0)
+def _sizes(features: Features, theta: Floats) -> Floats:
+    """What each chance would be if none of its terms cancelled."""
+    return np.abs(features.vectors) @ np.abs(theta)
+
+
+def _in_doubt(features: Features, theta: Floats, chances: Floats, rounded: bool) -> Booleans:
+    """The positive chances that the last digits of their terms could account for."""
+    sizes = _sizes(features, theta)
+    doubtful: Booleans = (chances > 0) & (chances < sizes / 2)
+    vectors = features.vectors[doubtful]
+    doubts = LAST_DIGIT * (_last_digits(vectors) @ np.abs(theta) + np.abs(vectors) @ _last_digits(theta))
+    doubts = np.where(rounded & (doubts == 0), CANCELLATION * sizes[doubtful], doubts)
+    doubtful[doubtful] = chances[doubtful] <= doubts
+    return doubtful
+
+
+def _last_digits(vectors: Floats) -> Floats:
+    """One unit in the last digit of each number, as a decimal or a float32.
+
+    It is 0 for a short number, and throughout a vector in which some number has all the digits of a float64.
+    """
+    single = vectors.clip(-1e38, 1e38).astype(np.float32)
+    units = np.where(single == vectors, np.spacing(np.abs(single)).astype(float), np.nan)
     for decimals in range(MOST_DECIMALS, EXACT_DECIMALS - 1, -1):
-        units[numbers.round(decimals) == numbers] = 10.0**-decimals if decimals > EXACT_DECIMALS else 0.0
-    return np.where(numbers * 2**EXACT_BITS % 1 == 0, 0.0, units)
+        units[vectors.round(decimals) == vectors] = 10.0**-decimals if decimals > EXACT_DECIMALS else 0.0
+    dyadic = vectors * 2**EXACT_BITS % 1 == 0
+    units[dyadic] = 0.0
+    coarsest = units.max(axis=-1, keepdims=True, initial=0.0)
+    # As in 1.747 beside 0.87349, a number that is only just short may have lost its trailing zeros.
+    lost_zeros = (units == 0) & ~dyadic & (vectors.round(EXACT_DECIMALS - 1) != vectors)
+    return np.where(np.isnan(coarsest), 0.0, np.where(lost_zeros, coarsest, units))
 
 
 def _refuse(support: Support, chances: Floats, wrong: Booleans, effect: str) -> None:
@@ -108,10 +162,10 @@ def _refuse(support: Support, chances: Floats, wrong: Booleans, effect: str) -> 
         )
 
 
-def _independent_rows(rows: Floats) -> list[int]:
-    """Pivoted Gram–Schmidt, down to `INPUT_ROUNDING`."""
+def _independent_rows(rows: Floats, cut_off: float) -> list[int]:
+    """Pivoted Gram–Schmidt, down to `cut_off`."""
     kept: list[int] = []
-    while (lengths := np.linalg.norm(rows, axis=1)).max() > INPUT_ROUNDING:
+    while (lengths := np.linalg.norm(rows, axis=1)).max() > cut_off:
         kept.append(int(lengths.argmax()))
         direction = rows[kept[-1]] / lengths[kept[-1]]
         rows = rows - np.outer(rows @ direction, direction)

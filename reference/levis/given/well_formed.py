@@ -1,5 +1,6 @@
 """The parts of a model, from what a caller gives. A refusal names the slip that most likely caused it."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,7 @@ def _require_cost_shape(found: tuple[int, ...], wanted: tuple[int, ...]) -> None
 
 def as_state(field: str, given: Any, states: int) -> int:
     """The number of a state."""
+    given = given.item() if isinstance(given, np.ndarray) and not given.ndim else given
     if isinstance(given, int | np.integer) and given == states:
         raise InputError(
             f"{field} = {given} must be a whole number from 0 to {states - 1}: states are numbered from 0, "
@@ -78,6 +80,9 @@ def as_goals(given: Any, states: int) -> tuple[int, ...]:
 
 def as_starts(given: Any, states: int, goals: tuple[int, ...]) -> Floats:
     """The chance of starting in each state, given that it is no goal: an episode has at least one step."""
+    if isinstance(given, Mapping):
+        listed = {as_state("initial_state", state, states): chance for state, chance in given.items()}
+        given = [listed.get(state, 0.0) for state in range(states)]
     if isinstance(given, list | tuple) or np.ndim(given):
         starts = validation.as_array("initial_state", given, ("state",))
         validation.require_shape("initial_state", starts, (states,), "as a chance for each state")

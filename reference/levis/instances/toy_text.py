@@ -12,8 +12,9 @@ import numpy as np
 from levis import limits
 from levis.arrays import Floats
 from levis.errors import InputError
-from levis.instances.gymnasium_table import Starts, Table, read_environment, require_plain
+from levis.instances.gymnasium_table import read_environment, require_plain
 from levis.instances.one_hot import with_one_hot_features
+from levis.instances.probing import Starts, Table
 from levis.model import Instance
 from levis.support import Features, scattered
 from levis.tolerances import EXACT_INPUT
@@ -117,10 +118,14 @@ class LiveEnvironment:
 
 
 def _live_starts(table: Table, starts: Starts) -> Starts:
-    """The start distribution, given that the start is no terminal cell: one to end in and never to leave."""
+    """The start distribution, given that the start is no terminal cell: one to end in, with no step to follow."""
     ends = {to for row in table.values() for listed in row.values() for _, to, _, ended in listed if ended}
     outcomes = {start: [each for listed in table[start].values() for each in listed] for start in starts}
-    terminal = {s for s in starts.keys() & ends if all(to == s for _, to, _, _ in outcomes[s])}
+    terminal = {
+        start
+        for start in starts.keys() & ends
+        if all(to == start or (ended and not reward) for _, to, reward, ended in outcomes[start])
+    }
     if terminal == starts.keys():  # a bandit also ends where it began, but it pays
         terminal = {s for s in terminal if not any(reward for _, _, reward, _ in outcomes[s])}
     if terminal == starts.keys():
@@ -184,9 +189,10 @@ def _rows(
             limits.require_at_most("features: number of transitions", len(listed), limits.TRANSITIONS)
     costs[np.abs(costs - 1) <= EXACT_INPUT] = 1.0  # a mean of ones may round past 1
     places = np.ravel_multi_index(tuple(np.array(list(listed)).T), shape)
-    return scattered(
+    features = scattered(
         (goal + 1, actions, len(tables)), np.asarray(places), np.array(list(listed.values()))
-    ), costs
+    )
+    return features, costs
 
 
 def _checked_cost(cost: Callable[[float], float], reward: float) -> float:

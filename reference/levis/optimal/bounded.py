@@ -16,10 +16,10 @@ from scipy import sparse
 
 from levis.arrays import Booleans, Floats, Integers
 from levis.model import Instance
-from levis.optimal.choices import EPSILON, Choices, best_policy, first_policy
+from levis.optimal.choices import EPSILON, Choices, best_policy, starting_policy
 from levis.optimal.solution import Solution, make_solution
 from levis.reachability import Graph
-from levis.tolerances import SIMPLE_FRACTION_ULPS, TIED_STEPS
+from levis.tolerances import LEAST_STEP_ERROR, SIMPLE_FRACTION_ULPS, TIED_STEPS
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,8 +85,9 @@ def _search(instance: Instance, costs: Floats, nodes: Integers, allowed: Boolean
         return _Found(np.zeros(len(nodes)), 0.0, chosen, may_be_best, excess)
     pairs, choices = _choices(instance, nodes, allowed)
     paid = costs.ravel()[pairs]
-    policy, values = best_policy(choices, paid, first_policy(choices, paid))
+    policy, values = best_policy(choices, paid, starting_policy(choices, paid))
     advantages, errors = choices.advantages(paid, values)
+    errors += LEAST_STEP_ERROR * np.abs(values[0, choices.owners])
     margin = _margin(choices, policy, advantages, errors)
     doubt = errors + 2 * (margin[choices.owners] + choices.chances @ margin)  # 2 covers this line's roundoff
     totals = values.sum(axis=0)

@@ -18,6 +18,7 @@ from levis.tolerances import SIMPLE_FRACTION_ULPS
 EPSILON, TINY = float(np.finfo(float).eps), float(np.finfo(float).tiny)
 REFINEMENTS = 8  # at most; each gains as many digits as the first solve had
 LOOK_AHEAD = 30  # sweeps between two evaluations, which carry a gain that many steps
+LONGEST_TIME = 1e12  # expected steps; a solve then keeps four digits, which is enough to refine
 ROUNDS = 300  # evaluations; a search that is cut short is caught by the bound
 
 
@@ -72,7 +73,25 @@ def evaluate(chosen: Choices, costs: Floats) -> Floats:
     return values
 
 
-def first_policy(choices: Choices, costs: Floats) -> Integers:
+def starting_policy(choices: Choices, costs: Floats) -> Integers:
+    """A proper policy that floats can evaluate, if one is found.
+
+    Shortest paths may take too long for that, as on a wide lake whose holes lead back to the start. They are
+    then sped up in a copy of the problem in which every step may end the episode.
+    """
+    policy, steps = _shortest_paths(choices, costs), np.ones(len(costs))
+    times = evaluate(choices.only(policy), steps[policy])[0, 1:]
+    if ((times > 0) & (times < LONGEST_TIME)).all():
+        return policy
+    ending = sparse.coo_array((steps / LONGEST_TIME, (np.arange(len(steps)), np.zeros(len(steps), int))))
+    ending.resize(choices.chances.shape)
+    faster = best_policy(Choices(choices.owners, sparse.csr_array(choices.chances + ending)), steps, policy)[
+        0
+    ]
+    return np.where(_reaches_goal(choices.only(faster)), faster, policy)
+
+
+def _shortest_paths(choices: Choices, costs: Floats) -> Integers:
     """A proper policy. It follows shortest paths, on which a transition is the longer the rarer it is."""
     nodes, ends = choices.chances.shape[1], choices.chances.indices
     origins, rarity = choices.owners[choices.rows], -np.log(choices.chances.data.clip(max=1))

@@ -42,7 +42,7 @@ def _factored(matrix: "sparse.csr_array[np.float64]") -> Solve:
 
 
 def _iterated(matrix: "sparse.csr_array[np.float64]", right: Floats) -> Floats | None:
-    """BiCGSTAB, or None if it fails. It breaks down on a tiny or a sparse residual, so it is given neither."""
+    """BiCGSTAB, or None if it fails. It is given no tiny or sparse residual, on which it breaks down."""
     diagonal = matrix.diagonal()
     size = np.abs(right / diagonal).max()
     if not 0 < size < np.inf:
