@@ -118,7 +118,7 @@ class LiveEnvironment:
 
 
 def _live_starts(table: Table, starts: Starts) -> Starts:
-    """The start distribution, given that the start is no terminal cell: one to end in, with no step to follow."""
+    """The start distribution, given that the start is no terminal cell: one with no step to follow."""
     ends = {to for row in table.values() for listed in row.values() for _, to, _, ended in listed if ended}
     outcomes = {start: [each for listed in table[start].values() for each in listed] for start in starts}
     terminal = {
