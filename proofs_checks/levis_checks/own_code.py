@@ -27,12 +27,21 @@ def names_code(given: object) -> bool:
 
 def load(reference: str) -> Any:
     """The object that FILE.py:NAME names."""
+    return load_from(reference, *read_source(reference))
+
+
+def read_source(reference: str) -> tuple[Path, bytes]:
+    """Where the file is, and what it holds."""
     file, _, name = reference.rpartition(":")
     if not (file and name.isidentifier()):
         raise InputError(f"{reference}: expected FILE.py:NAME")
     with located(file):
-        source = Path(file).read_bytes()
-    module = _execute(file, Path(file).resolve(), source)
+        return Path(file).resolve(), Path(file).read_bytes()
+
+
+def load_from(reference: str, path: Path, source: bytes) -> Any:
+    file, _, name = reference.rpartition(":")
+    module = _execute(file, path, source)
     if not hasattr(module, name):
         own = [key for key, value in vars(module).items() if _is_own(value, module)]
         raise InputError(

@@ -1,1 +1,21 @@
-"""What people drive and look at: the command line, the studies and the report."""
+"""What people drive and look at: the command line, comparisons, the studies and the report.
+
+The names below are the public API. They load on first use, so that `levis --help` does not wait for them.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from levis_lab.comparing import Comparison, compare
+
+__all__ = ["Comparison", "compare"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from levis.errors import require_extra
+
+    require_extra("study", "numba", "joblib", "matplotlib")
+    return getattr(import_module(".comparing", __name__), name)

@@ -1,7 +1,7 @@
 """`levis.fast.run`: a run of the fast engine, on which the events G and F are judged by their lemmas."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import levis_fast
@@ -68,12 +68,13 @@ def run(
     monitored: bool = True,
     listener: Listener = ignore,
     proceed: Proceed | None = None,
+    on_steps: Callable[[StepBlock], None] | None = None,
 ) -> Result:
     """Play `experiment`, on the path that `levis.run` takes from the same seed.
 
     `checkpoints` are the episode counts at which to keep the regret. `stop_at_separation` ends the run at
     the first plan that tells the initial state's actions apart. `proceed` is asked between blocks of steps,
-    and during a long plan. Unless `monitored`, G and F are not judged.
+    and during a long plan. Unless `monitored`, G and F are not judged. `on_steps` is internal.
     """
     truth = truth_of(experiment)
     judge = Judge(truth, EVENTS, CLAIM_SLACK)
@@ -82,6 +83,8 @@ def run(
     def judge_steps(block: StepBlock) -> None:
         if ledger:
             judge.judge("on_steps", ledger.deviations(block))
+        if on_steps:
+            on_steps(block)
 
     engine = Engine(
         experiment,
@@ -90,7 +93,7 @@ def run(
         max_steps=max_steps,
         checkpoints=checkpoints,
         listener=listener,
-        on_steps=judge_steps if ledger else None,
+        on_steps=judge_steps if ledger or on_steps else None,
     )
     curve = {}
     for plan in engine.stretches(proceed):

@@ -1,4 +1,4 @@
-"""The options that `levis run` and `levis audit` share."""
+"""The options that `levis run`, `audit` and `compare` share."""
 
 import functools
 import inspect
@@ -55,7 +55,20 @@ def _parameter(text: str, default: str) -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class RunOptions:
+class LearnerOptions:
+    value_bound: Annotated[float | None, _parameter("B. A perturbation adds T*·ρ to it.", "max(1, B*)")] = (
+        None
+    )
+    regularization: Annotated[float | None, _parameter("λ.", "1/B²")] = None
+    failure_probability: Annotated[float | None, _parameter("δ, at most 1/e.", "0.01")] = None
+    levels: Annotated[int | None, _parameter("L.", "⌈log₂(5B/c_min)⌉")] = None
+    theta_bound: Annotated[float | None, _parameter("S_θ.", "‖θ*‖")] = None
+    feature_bound: Annotated[float | None, _parameter("L_φ.", "from the features")] = None
+    perturbation: Annotated[float | None, _parameter("ρ.", "0, or 1/(T*·K) if a cost is 0")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions(LearnerOptions):
     episodes: Annotated[int, Option(help="K.")] = 2000
     seed: Annotated[int, Option(help="Fixes the run, and a built-in instance's random parts.")] = 0
     max_steps: Annotated[
@@ -68,15 +81,6 @@ class RunOptions:
     minimizer: Annotated[
         str, Option(help="reuse, or cvxpy to solve every inner minimum by the plain program.")
     ] = "reuse"
-    value_bound: Annotated[float | None, _parameter("B. A perturbation adds T*·ρ to it.", "max(1, B*)")] = (
-        None
-    )
-    regularization: Annotated[float | None, _parameter("λ.", "1/B²")] = None
-    failure_probability: Annotated[float | None, _parameter("δ, at most 1/e.", "0.01")] = None
-    levels: Annotated[int | None, _parameter("L.", "⌈log₂(5B/c_min)⌉")] = None
-    theta_bound: Annotated[float | None, _parameter("S_θ.", "‖θ*‖")] = None
-    feature_bound: Annotated[float | None, _parameter("L_φ.", "from the features")] = None
-    perturbation: Annotated[float | None, _parameter("ρ.", "0, or 1/(T*·K) if a cost is 0")] = None
 
     def request(self, instance: str, radius: str, claims: Iterable[str] = ()) -> "Request":
         from levis_checks.own_code import load_claims
@@ -93,13 +97,14 @@ class RunOptions:
 
 
 def with_run_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Show typer the fields of `RunOptions` in place of the command's first parameter."""
-    shared = inspect.signature(RunOptions).parameters
-    parameters = [*list(inspect.signature(command).parameters.values())[1:], *shared.values()]
+    """Show typer the fields of the command's first parameter in its place."""
+    first, *others = inspect.signature(command).parameters.values()
+    shared = inspect.signature(first.annotation).parameters
+    parameters = [*others, *shared.values()]
 
     @functools.wraps(command)
     def wrapper(**given: Any) -> None:
-        command(RunOptions(**{name: given.pop(name) for name in shared}), **given)
+        command(first.annotation(**{name: given.pop(name) for name in shared}), **given)
 
     wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

@@ -1,12 +1,11 @@
 """How often the events G and F fail as the radius shrinks, beside the Lδ that the paper allows each."""
 
 from dataclasses import dataclass
-from itertools import takewhile
 
 from levis_lab.studies.estimates import Estimate, proportion
-from levis_lab.studies.jobs import Job
+from levis_lab.studies.jobs import Job, JobRadius
 from levis_lab.studies.lab import Lab
-from levis_lab.studies.results import Results, make_row
+from levis_lab.studies.results import Results, make_row, radius_axis, radius_words
 
 
 @dataclass(frozen=True)
@@ -14,7 +13,7 @@ class Settings:
     instance: str
     episodes: int
     runs: int
-    scales: tuple[float, ...]  # rising to 1
+    radii: tuple[JobRadius, ...]
 
 
 PRESETS = {
@@ -24,36 +23,21 @@ PRESETS = {
 
 
 def conduct(lab: Lab, settings: Settings) -> Results:
-    jobs = [
-        Job(instance=settings.instance, episodes=settings.episodes, scale=scale) for scale in settings.scales
-    ]
+    jobs = [Job(instance=settings.instance, episodes=settings.episodes, radius=r) for r in settings.radii]
     records, parameters = lab.repeat(jobs, settings.runs), jobs[0].request().experiment.parameters
     promised = parameters.levels * parameters.failure_probability
     g = {job: proportion([record.containment_failed for record in records[job]]) for job in jobs}
     f = {job: proportion([record.martingale_failed for record in records[job]]) for job in jobs}
     allowed = dict.fromkeys(jobs, Estimate(promised, promised, promised))
     rows = [
-        make_row(
-            (settings.instance, series),
-            ("radius scale", job.scale),
-            "share of runs",
-            rates[job],
-            records[job],
-            job,
-        )
+        make_row((settings.instance, series), at, "share of runs", rates[job], records[job], job)
         for series, rates in (("G fails", g), ("F fails", f), ("promised Lδ", allowed))
-        for job in jobs
+        for job, at in zip(jobs, radius_axis(settings.radii), strict=True)
     ]
-    kept = list(takewhile(lambda job: g[job].high <= promised, reversed(jobs)))
     finding = [
-        f"In {settings.runs:,} runs of {settings.episodes:,} episodes at the printed radius, G fails at "
-        f"the rate "
-        f"{g[jobs[-1]]} and F at {f[jobs[-1]]}, against the promised Lδ = {promised:.3g}.",
-        f"The smallest scale from which G's whole interval stays under Lδ is {kept[-1].scale:g}, where "
-        f"its rate is "
-        f"{g[kept[-1]]}."
-        if kept
-        else "At no scale is G's whole interval under Lδ.",
-        f"The highest rate for F at any scale is {max(f.values())}.",
+        f"In {settings.runs:,} runs of {settings.episodes:,} episodes at the {radius_words(job.radius)}, "
+        f"G fails at the rate {g[job]}, {g[job].side_of(promised, 'under', 'over', 'not told from')} "
+        f"the promised Lδ = {promised:.3g}, and F at {f[job]}."
+        for job in jobs
     ]
     return Results(rows=rows, finding=finding)

@@ -1,11 +1,14 @@
 """Estimates with 95% intervals."""
 
+import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
+
+from levis.arrays import Integers
 
 CONFIDENCE = 0.95
 RESAMPLES = 4000
@@ -40,13 +43,23 @@ def proportion(events: Sequence[bool]) -> Estimate:
 def exponent(sizes: Sequence[float], samples: ArrayLike) -> Estimate | None:
     """The slope of log mean against log size, for `samples` [size][seed], with a bootstrap over the seeds.
 
-    None if some resampled mean is not positive, since the data then cannot bound the slope.
+    For [size][instance][seed] it is the slope of the largest mean at each size. None if some resampled mean
+    is not positive, since the data then cannot bound the slope.
     """
     values = np.asarray(samples, dtype=float)
-    seeds = np.random.default_rng(0).integers(values.shape[1], size=(RESAMPLES, values.shape[1]))
-    means = np.column_stack([values.mean(axis=1), values[:, seeds].mean(axis=2)])
-    if means.min() <= 0:
-        return None
-    slopes = np.polyfit(np.log(sizes), np.log(means), 1)[0]
-    low, high = np.quantile(slopes[1:], [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
-    return Estimate(float(slopes[0]), float(low), float(high))
+    values, seeds = values.reshape(len(sizes), -1, values.shape[-1]), np.arange(values.shape[-1])
+
+    def slope(drawn: Integers) -> float:
+        means = values[:, :, drawn].mean(axis=2).max(axis=1)
+        return float(np.polyfit(np.log(sizes), np.log(means), 1)[0]) if means.min() > 0 else np.nan
+
+    with warnings.catch_warnings(action="ignore", category=stats.DegenerateDataWarning):
+        low, high = stats.bootstrap(
+            (seeds,),
+            slope,
+            n_resamples=RESAMPLES,
+            confidence_level=CONFIDENCE,
+            method="percentile",
+            rng=np.random.default_rng(0),
+        ).confidence_interval
+    return None if np.isnan(low) else Estimate(slope(seeds), float(low), float(high))

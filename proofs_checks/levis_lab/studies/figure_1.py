@@ -1,18 +1,17 @@
 """Figure 1 of the paper: regret per episode on the two-state instance, with λ = 1."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import numpy as np
-
-from levis.algorithms import ALGORITHMS, learner_of, title_of
-from levis_lab.studies.estimates import mean
-from levis_lab.studies.jobs import Job
-from levis_lab.studies.lab import Lab
+from levis.algorithms import ALGORITHMS
+from levis_lab.studies.jobs import Job, JobRadius
+from levis_lab.studies.lab import CALIBRATED, Lab
 from levis_lab.studies.results import (
     Results,
-    calibration_note,
     comparison,
-    make_row,
+    containment_note,
+    curve_checkpoints,
+    curve_rows,
+    radius_words,
     regret_per_episode,
 )
 
@@ -22,44 +21,34 @@ class Settings:
     episodes: int
     seeds: int
     calibration_seeds: int
+    radii: tuple[JobRadius, ...] = (1.0, CALIBRATED)
 
 
 PRESETS = {"quick": Settings(400, 4, 2), "full": Settings(80_000, 40, 20)}
-POINTS = 20
+PANELS: dict[JobRadius, str] = {1.0: "theoretical radii", CALIBRATED: "calibrated radii"}
 
 
 def conduct(lab: Lab, settings: Settings) -> Results:
-    checkpoints = tuple(int(k) for k in np.round(np.linspace(1 / POINTS, 1, POINTS) ** 2 * settings.episodes))
-    base = Job(instance="two-state", episodes=settings.episodes, regularization=1.0, checkpoints=checkpoints)
-    theoretical = {algorithm: replace(base, algorithm=algorithm) for algorithm in ALGORITHMS}
-    tuned = lab.calibrate(
-        [job for job in theoretical.values() if learner_of(job.algorithm)], settings.calibration_seeds
-    )
-    calibrated = {algorithm: tuned.get(job, job) for algorithm, job in theoretical.items()}
-    records = lab.repeat([*theoretical.values(), *calibrated.values()], settings.seeds)
-    rows, finding = [], []
-    for panel, jobs in (("theoretical radii", theoretical), ("calibrated radii", calibrated)):
-        for algorithm, job in jobs.items():
-            for i, episodes in enumerate(checkpoints):
-                found = mean([record.regrets[i] / episodes for record in records[job]])
-                rows.append(
-                    make_row(
-                        (panel, title_of(algorithm)),
-                        ("episodes", episodes),
-                        "regret per episode",
-                        found,
-                        records[job],
-                        job,
-                    )
-                )
-        listed = "; ".join(
-            f"{title_of(a)} {regret_per_episode(job, records[job])}" for a, job in jobs.items()
+    episodes, rows, finding = settings.episodes, [], []
+    everyone = [
+        Job(
+            instance="two-state",
+            episodes=episodes,
+            algorithm=algorithm,
+            parameters=(("regularization", 1.0),),
+            checkpoints=curve_checkpoints(episodes),
         )
-        finding.append(
-            f"At the {panel}, regret per episode after {settings.episodes:,} episodes is: {listed}."
-        )
-        finding.append(
-            f"So {', and '.join(comparison(jobs['levis++'], jobs[a], records) for a in ('levis', 'random'))}."
-        )
-    finding.append(f"Here {calibration_note(list(tuned.values()), records)}")
+        for algorithm in ALGORITHMS
+    ]
+    for radius in settings.radii:
+        jobs = lab.at(radius, [job for job in everyone if job.takes(radius)], settings.calibration_seeds)
+        records, panel = lab.repeat(jobs, settings.seeds), PANELS.get(radius) or radius_words(radius)
+        rows += [row for job in jobs for row in curve_rows((panel, job.title), job, records[job])]
+        listed = "; ".join(f"{job.title} {regret_per_episode(job, records[job])}" for job in jobs)
+        verdicts = (comparison(jobs[0], job, records) for job in jobs if job.name in ("levis", "random"))
+        finding += [
+            f"At the {panel}, regret per episode after {episodes:,} episodes is: {listed}.",
+            f"So {', and '.join(verdicts)}.",
+            containment_note(jobs, records),
+        ]
     return Results(rows=rows, finding=finding, x_scale="root")

@@ -1,105 +1,125 @@
-"""One run of a study: what determines it, and what is kept of it."""
+"""One run of a study or a comparison: what determines it, and what is kept of it."""
 
-import hashlib
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache
-from importlib.metadata import version
-from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, Self
 
-import msgspec
 import numpy as np
 
-import levis
 from levis import limits
+from levis.algorithms import DEFAULT_ALGORITHM, Algorithm, class_of, is_variant, learner_of, name_of, title_of
 from levis.errors import InputError
-from levis.versions import versions
+from levis.model import Instance
+from levis.schedules import VALID_RADII, Radius, scale_of, schedule_name, valid_radii
+from levis_checks.own_code import load_radius, names_code
 from levis_checks.request import Request
+from levis_lab.studies.shipping import Code, LiveCode, read_code
 
 Purpose = Literal["report", "calibrate"]
+JobRadius = float | str | Code  # a scale, a built-in schedule, or a user's
 
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
     """Everything that a run's result depends on, apart from the software."""
 
-    instance: str
+    instance: str | Instance  # a built-in name, whose random parts the seed fixes, or a model; never a file
     episodes: int
-    algorithm: str = "levis++"
-    scale: float = 1.0
-    regularization: float | None = None
+    algorithm: str | Code = DEFAULT_ALGORITHM
+    radius: JobRadius = 1.0
+    parameters: tuple[tuple[str, float], ...] = ()  # the keywords of `choose_parameters`
     checkpoints: tuple[int, ...] = ()
-    max_steps: int = limits.STEPS
+    max_steps: int | None = limits.STEPS
     until_separation: bool = False  # stop at the first plan that tells the actions apart, and monitor nothing
+    sums_gaps: bool = False  # count Σ Q*(s,a) − V*(s) as the regret: it has the same mean, and far less noise
+    engine: str | None = None  # by default the fast one, unless there is a user's code to call
     seed: int = 0
 
+    def at(self, radius: JobRadius) -> Self:
+        """A fixed policy has no radius, so its runs serve for all."""
+        return replace(self, radius=radius) if self.learns else self
+
+    def takes(self, radius: JobRadius) -> bool:
+        return radius not in VALID_RADII or radius in valid_radii(_loaded(self.algorithm))
+
+    @property
+    def learns(self) -> bool:
+        return learner_of(_loaded(self.algorithm)) is not None
+
+    @property
+    def name(self) -> str:
+        return name_of(_loaded(self.algorithm))
+
+    @property
+    def title(self) -> str:
+        return title_of(_loaded(self.algorithm))
+
     def request(self) -> Request:
+        has_code = isinstance(self.algorithm, Code) or isinstance(self.radius, Code)
         return Request(
             source=self.instance,
             episodes=self.episodes,
             seed=self.seed,
-            radius=self.scale,
-            algorithm=self.algorithm,
-            parameters={"regularization": self.regularization},
+            radius=_loaded(self.radius),
+            algorithm=_loaded(self.algorithm),
+            engine=self.engine or ("reference" if has_code else "fast"),
+            max_steps=self.max_steps,
+            parameters=dict(self.parameters),
         )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    """The result of a job."""
+    """The result of a job. A run that was stored at version 1 lacks the fields that have a default."""
 
     regret: float
-    regrets: tuple[float, ...]  # at the checkpoints
+    regrets: tuple[float, ...]  # at the checkpoints that were reached
     steps: int
     containment_failed: bool  # the event G
     martingale_failed: bool  # the event F
     separated_at: int | None
+    stopped_in: int | None = None  # the episode in which an unfinished run ended
+    frozen: bool = False
+    radius_used: float | None = None  # the largest ‖θ_l − θ*‖ in Σ_l over β_t
 
 
-def replicas(job: Job, count: int, seed: int, purpose: Purpose) -> list[Job]:
-    """`job` under `count` seeds spawned from `seed`. Calibration and reporting never share one."""
+def job_algorithm(algorithm: Algorithm) -> str | Code:
+    if names_code(algorithm):
+        code = read_code(str(algorithm))
+        class_of(code.load())
+        return code
+    return LiveCode(algorithm) if is_variant(algorithm) else name_of(algorithm)
+
+
+def job_radius(radius: Radius) -> JobRadius:
+    found = load_radius(radius)
+    if names_code(radius):
+        return read_code(str(radius))
+    if (scale := scale_of(found)) is not None:
+        return scale
+    return found if isinstance(found, str) else LiveCode(found)
+
+
+def radius_label(radius: JobRadius) -> str | float:
+    """As `Experiment.radius_label` has it."""
+    found: Radius = _loaded(radius)
+    if callable(found):
+        return schedule_name(found)
+    return "paper" if found == 1 else found
+
+
+def require_distinct(option: str, labels: Iterable[str | float]) -> None:
+    """Results are told apart by their labels."""
+    if repeated := [label for label, count in Counter(labels).items() if count > 1]:
+        raise InputError(f"{option}: two are called {repeated[0]}; leave one out, or rename it")
+
+
+def spawned_seeds(seed: int, count: int, purpose: Purpose) -> list[int]:
+    """Calibration and reporting never share one."""
     family = np.random.SeedSequence(seed, spawn_key=(int(purpose == "calibrate"),))
-    return [replace(job, seed=int(child.generate_state(1, np.uint64)[0])) for child in family.spawn(count)]
+    return [int(child.generate_state(1, np.uint64)[0]) for child in family.spawn(count)]
 
 
-@cache
-def software() -> str:
-    """A digest of the source and the library versions that a run depends on."""
-    digest = hashlib.sha256(msgspec.json.encode([versions(), version("numba")]))
-    here = Path(__file__)
-    checks = here.parents[2] / "levis_checks"
-    for path in (
-        *sorted(Path(levis.__file__).parent.rglob("*.py")),
-        *sorted(Path(levis.__file__).parent.with_name("levis_fast").rglob("*.py")),
-        here,
-        checks / "request.py",
-        checks / "tolerances.py",
-        *sorted(path for part in ("engines", "judging", "lemmas") for path in (checks / part).glob("*.py")),
-    ):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
-
-
-def perform(job: Job, expected_software: str) -> tuple[Job, Record]:
-    """Make the run, in a worker."""
-    from levis_checks.engines.monitored import run
-
-    if software() != expected_software:
-        raise InputError("a worker has other versions of levis or its libraries than this program")
-    result = run(
-        job.request().experiment,
-        job.episodes,
-        seed=job.seed,
-        max_steps=job.max_steps,
-        checkpoints=job.checkpoints,
-        stop_at_separation=job.until_separation,
-        monitored=not job.until_separation,
-    )
-    return job, Record(
-        regret=result.outcome.regret,
-        regrets=tuple(result.regrets.values()),
-        steps=result.outcome.steps,
-        containment_failed=result.containment_failed_at is not None,
-        martingale_failed=result.martingale_failed_at is not None,
-        separated_at=result.separated_at,
-    )
+def _loaded(given: object) -> Any:
+    return given.load() if isinstance(given, Code) else given

@@ -1,22 +1,23 @@
 """Conducts a study by name, and writes its table, plot and finding."""
 
-import csv
-import io
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import msgspec
-
+from levis.errors import InputError
 from levis.versions import versions
-from levis_lab.studies import coverage, figure_1, onset, scaling, small_costs
-from levis_lab.studies.lab import Lab
-from levis_lab.studies.plot import draw
+from levis_lab.studies import containment, coverage, crossover, figure_1, onset, rate, scaling, small_costs
+from levis_lab.studies.files import write_results
+from levis_lab.studies.jobs import JobRadius, job_radius, radius_label, require_distinct
+from levis_lab.studies.lab import CALIBRATED, Lab
 from levis_lab.studies.results import Results
-from levis_lab.studies.store import write_atomically
 
 STUDIES: dict[str, ModuleType] = {
+    "containment": containment,
+    "crossover": crossover,
+    "rate": rate,
     "figure-1": figure_1,
     "coverage": coverage,
     "scaling": scaling,
@@ -25,9 +26,20 @@ STUDIES: dict[str, ModuleType] = {
 }
 
 
-def run_study(name: str, preset: str, lab: Lab) -> tuple[dict[str, Any], list[Path]]:
-    """The summary, and the files written: CSV, PNG, and the summary as JSON."""
+def settings_of(name: str, preset: str, radii: Sequence[str] = ()) -> Any:
+    """The preset, with `radii` in place of its own if there are any."""
     settings = STUDIES[name].PRESETS[preset]
+    if CALIBRATED in radii and not hasattr(settings, "calibration_seeds"):
+        raise InputError(f"radius = {CALIBRATED!r}: the study {name} calibrates nothing")
+    chosen: list[JobRadius] = [radius if radius == CALIBRATED else job_radius(radius) for radius in radii]
+    require_distinct("radius", map(radius_label, chosen))
+    return replace(settings, radii=tuple(chosen)) if chosen else settings
+
+
+def run_study(
+    name: str, preset: str, settings: Any, lab: Lab, folder: Path
+) -> tuple[dict[str, Any], list[Path]]:
+    """The summary, and the files written."""
     results: Results = STUDIES[name].conduct(lab, settings)
     summary = {
         "format": "levis-study",
@@ -35,21 +47,13 @@ def run_study(name: str, preset: str, lab: Lab) -> tuple[dict[str, Any], list[Pa
         "study": name,
         "preset": preset,
         "seed": lab.seed,
-        "settings": settings,
+        "settings": describe(settings),
         "finding": results.finding,
         "made_by": versions(),
     }
-    text = msgspec.json.format(msgspec.json.encode(summary)) + b"\n"
-    contents = {"csv": _table(results), "png": draw(results), "json": text}
-    paths = {lab.folder / f"{name}-{preset}.{suffix}": data for suffix, data in contents.items()}
-    for path, data in paths.items():
-        write_atomically(path, data)
-    return summary, list(paths)
+    return summary, write_results(folder, f"{name}-{preset}", results, summary)
 
 
-def _table(results: Results) -> bytes:
-    rows, text = [asdict(row) | {"format_version": 1} for row in results.rows], io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue().encode()
+def describe(settings: Any) -> dict[str, Any]:
+    scales = [radius for radius in settings.radii if isinstance(radius, float)]
+    return dict(vars(settings)) | {"radii": list(map(radius_label, settings.radii)), "scales": scales}

@@ -8,9 +8,9 @@ A random policy's regret on that family is about 6(d − 1)·B*·√K too, which
 from dataclasses import dataclass, replace
 
 from levis_lab.studies.estimates import exponent, mean
-from levis_lab.studies.jobs import Job, Record
-from levis_lab.studies.lab import Lab
-from levis_lab.studies.results import Results, make_row
+from levis_lab.studies.jobs import Job, JobRadius, Record
+from levis_lab.studies.lab import CALIBRATED, Lab
+from levis_lab.studies.results import Results, make_row, radius_words
 
 STANDARD_ERRORS = 6
 PROMISED = {"K": 0.5, "d": 1.0, "B*": 1.0}
@@ -22,6 +22,7 @@ class Settings:
     sizes: dict[str, tuple[int, ...]]
     seeds: int
     calibration_seeds: int
+    radii: tuple[JobRadius, ...] = (CALIBRATED, 1.0)  # the first also runs with a fixed gap
 
 
 PRESETS = {
@@ -45,15 +46,13 @@ def conduct(lab: Lab, settings: Settings) -> Results:
     sizes = settings.sizes
     families = {name: [hard(settings.center | {name: size}) for size in sizes[name]] for name in sizes}
     fixed_gap = [hard(settings.center | {"K": size}, hard_for=sizes["K"][0]) for size in sizes["K"]]
-    tuned = lab.calibrate(
-        [job for jobs in (*families.values(), fixed_gap) for job in jobs], settings.calibration_seeds
-    )
     curves: dict[tuple[str, str], list[Job]] = {}
     for name, jobs in families.items():
-        curves[name, "calibrated radius"] = [tuned[job] for job in jobs]
-        curves[name, "printed radius"] = jobs
+        for radius in settings.radii:
+            curves[name, radius_words(radius)] = lab.at(radius, jobs, settings.calibration_seeds)
         curves[name, "random policy"] = [replace(job, algorithm="random") for job in jobs]
-    curves["K", "calibrated radius, fixed gap"] = [tuned[job] for job in fixed_gap]
+    first = radius_words(settings.radii[0])
+    curves["K", f"{first}, fixed gap"] = lab.at(settings.radii[0], fixed_gap, settings.calibration_seeds)
     records = lab.repeat([job for jobs in curves.values() for job in jobs], settings.seeds)
     rows, fits = [], {}
     for (name, series), jobs in curves.items():
@@ -68,12 +67,10 @@ def conduct(lab: Lab, settings: Settings) -> Results:
         + "."
         for name, promised in PROMISED.items()
     ]
-    learner, control = (
-        sum(_regrets(records[curves["K", s][-1]])) for s in ("calibrated radius", "random policy")
-    )
+    learner, control = (sum(_regrets(records[curves["K", each][-1]])) for each in (first, "random policy"))
     finding.append(
-        f"At K = {sizes['K'][-1]:,} the calibrated learner has {learner / control:.0%} of the random "
-        f"policy's regret."
+        f"At K = {sizes['K'][-1]:,} and the {first}, the learner has {learner / control:.0%} of the random "
+        "policy's regret."
     )
     return Results(rows=rows, finding=finding, y_scale="log")
 

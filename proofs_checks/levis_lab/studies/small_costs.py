@@ -5,20 +5,22 @@ case c_min = 0 is the instance with cost 1 and one more action, which waits for 
 runs with the perturbation ρ = 1/(T*·K).
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from levis.algorithms import title_of
-from levis_lab.studies.jobs import Job
-from levis_lab.studies.lab import Lab
+from levis_lab.studies.jobs import Job, JobRadius
+from levis_lab.studies.lab import CALIBRATED, Lab
 from levis_lab.studies.results import (
+    PER_EPISODE,
     Results,
-    calibration_note,
     comparison,
+    containment_note,
     make_row,
+    radius_words,
     regret_per_episode,
 )
 
 LEARNERS = ("levis++", "levis")
+Grid = dict[tuple[str, float], Job]  # by algorithm and cost
 
 
 @dataclass(frozen=True)
@@ -27,13 +29,32 @@ class Settings:
     costs: tuple[float, ...]  # falling from 1
     seeds: int
     calibration_seeds: int
+    radii: tuple[JobRadius, ...] = (CALIBRATED,)
 
 
 PRESETS = {"quick": Settings(100, (1, 0.1, 0), 3, 2), "full": Settings(4000, (1, 0.1, 0.01, 0.001, 0), 16, 8)}
 
 
 def conduct(lab: Lab, settings: Settings) -> Results:
-    jobs = {
+    rows, finding, least = [], [], min(cost for cost in settings.costs if cost)
+    for panel, jobs in _panels(lab, settings).items():
+        records = lab.repeat(jobs.values(), settings.seeds)
+        found = {key: regret_per_episode(job, records[job]) for key, job in jobs.items()}
+        rows += [
+            make_row((panel, job.title), ("c_min", cost), PER_EPISODE, found[name, cost], records[job], job)
+            for (name, cost), job in jobs.items()
+        ]
+        for name in LEARNERS:
+            listed = "; ".join(f"{found[name, cost]} at {cost:g}" for cost in settings.costs)
+            finding.append(f"With {panel}, {jobs[name, 1].title} has regret per episode {listed}.")
+        ours, theirs = (jobs[name, least] for name in LEARNERS)
+        finding.append(f"At c_min = {least:g}, {comparison(ours, theirs, records)}.")
+        finding.append(f"There {containment_note([ours, theirs], records)}")
+    return Results(rows=rows, finding=finding)
+
+
+def _panels(lab: Lab, settings: Settings) -> dict[str, Grid]:
+    plain = {
         (algorithm, cost): Job(
             instance=f"two-state:d=3,cost={cost}" if cost else "two-state:d=3,wait",
             episodes=settings.episodes,
@@ -42,36 +63,12 @@ def conduct(lab: Lab, settings: Settings) -> Results:
         for algorithm in (*LEARNERS, "random")
         for cost in settings.costs
     }
-    tuned = lab.calibrate(
-        [job for job in jobs.values() if job.algorithm in LEARNERS], settings.calibration_seeds
-    )
-    recalibrated = {key: tuned.get(job, job) for key, job in jobs.items()}
-    fixed = {(a, cost): replace(job, scale=recalibrated[a, 1].scale) for (a, cost), job in jobs.items()}
-    records = lab.repeat([*fixed.values(), *recalibrated.values()], settings.seeds)
-    rows, finding, least = [], [], min(cost for cost in settings.costs if cost)
-    for panel, chosen in (
-        ("scales calibrated at cost 1", fixed),
-        ("scales recalibrated for each cost", recalibrated),
-    ):
-        found = {key: regret_per_episode(job, records[job]) for key, job in chosen.items()}
-        for (algorithm, cost), job in chosen.items():
-            rows.append(
-                make_row(
-                    (panel, title_of(algorithm)),
-                    ("c_min", cost),
-                    "regret per episode",
-                    found[algorithm, cost],
-                    records[job],
-                    job,
-                )
-            )
-        for algorithm in LEARNERS:
-            listed = "; ".join(f"{found[algorithm, cost]} at {cost:g}" for cost in settings.costs)
-            finding.append(f"With {panel}, {title_of(algorithm)} has regret per episode {listed}.")
-        finding.append(
-            f"At c_min = {least:g} with these scales, "
-            f"{comparison(chosen['levis++', least], chosen['levis', least], records)}."
-        )
-    last = [recalibrated[algorithm, least] for algorithm in LEARNERS]
-    finding.append(f"At that cost {calibration_note(last, records)}")
-    return Results(rows=rows, finding=finding, x_scale="symlog")
+    panels: dict[str, Grid] = {}
+    for radius in settings.radii:
+        jobs = dict(zip(plain, lab.at(radius, list(plain.values()), settings.calibration_seeds), strict=True))
+        if radius == CALIBRATED:
+            fixed = {(name, cost): job.at(jobs[name, 1].radius) for (name, cost), job in plain.items()}
+            panels |= {"scales calibrated at cost 1": fixed, "scales recalibrated for each cost": jobs}
+        else:
+            panels[f"the {radius_words(radius)}"] = jobs
+    return panels

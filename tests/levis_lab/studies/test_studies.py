@@ -2,10 +2,12 @@ import csv
 import json
 import math
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -15,11 +17,15 @@ import levis
 from levis_checks import audit
 from levis_lab.studies import lab, store
 from levis_lab.studies.estimates import exponent, mean, proportion
-from levis_lab.studies.jobs import Job, perform, replicas, software
+from levis_lab.studies.jobs import Job, spawned_seeds
+from levis_lab.studies.models import slowed
+from levis_lab.studies.performing import perform
 from levis_lab.studies.running import STUDIES
-from tests.support import ROOT
+from levis_lab.studies.store import software
+from tests.support import DATA, unruly
 
-SMALL = Job(instance="two-state:d=2", episodes=50, scale=1e-4, checkpoints=(50,))
+SMALL = Job(instance="two-state:d=2", episodes=50, radius=1e-4, checkpoints=(50,))
+RELEASED = DATA / "released" / "studies"
 
 
 def coverage(cli, folder, *options):
@@ -70,7 +76,12 @@ def test_changed_settings_or_software_reuse_nothing_and_damage_is_repaired(tmp_p
     assert [new_runs(SMALL), new_runs(SMALL)] == [2, 0]
     next(tmp_path.glob("runs/*.json")).write_text("{")
     assert new_runs(SMALL) == 1
-    assert [new_runs(SMALL, seed=1), new_runs(Job(**vars(SMALL) | {"regularization": 1.0}))] == [2, 2]
+    assert [new_runs(SMALL, seed=1), new_runs(replace(SMALL, parameters=(("regularization", 1.0),)))] == [
+        2,
+        2,
+    ]
+    changes = {"radius": "proved", "parameters": (("levels", 2),), "sums_gaps": True, "engine": "reference"}
+    assert [new_runs(replace(SMALL, **{name: value})) for name, value in changes.items()] == [2] * 4
     monkeypatch.setattr(store, "software", lambda: "another")
     assert new_runs(SMALL) == 2
 
@@ -81,18 +92,18 @@ def test_a_worker_with_other_software_refuses():
 
 
 def test_a_record_is_what_the_reference_audit_finds():
-    for job in replicas(SMALL, 6, 0, "report"):
-        _, record = perform(job, software())
-        result = audit(job.instance, job.episodes, seed=job.seed, radius=job.scale)
+    for seed, engine in zip(spawned_seeds(0, 6, "report"), ("fast", "reference") * 3, strict=True):
+        record = perform(replace(SMALL, seed=seed, engine=engine), software())
+        result = audit(SMALL.instance, SMALL.episodes, seed=seed, radius=SMALL.radius)
         assert record.regrets == (record.regret,) == (result.regret,)
         assert record.containment_failed == bool(result.claim("confidence-containment").failure)
 
 
 def test_calibration_finds_the_edge_of_containment_on_seeds_of_its_own(tmp_path):
-    assert not set(replicas(SMALL, 50, 0, "report")) & set(replicas(SMALL, 50, 0, "calibrate"))
+    assert not set(spawned_seeds(0, 50, "report")) & set(spawned_seeds(0, 50, "calibrate"))
     bench = lab.Lab(tmp_path, 0)
     chosen = bench.calibrate([SMALL], 5)[SMALL]
-    under = Job(**vars(chosen) | {"scale": lab.SCALES[lab.SCALES.index(chosen.scale) - 1]})
+    under = chosen.at(lab.SCALES[lab.SCALES.index(chosen.radius) - 1])
     records = bench.repeat([chosen, under], 5, "calibrate")
     assert [any(record.containment_failed for record in records[job]) for job in (chosen, under)] == [
         False,
@@ -107,11 +118,81 @@ def test_intervals_against_known_values():
     fit = exponent(sizes, np.sqrt(sizes)[:, None] * np.random.default_rng(0).uniform(0.9, 1.1, (3, 30)))
     assert 0.48 < fit.low < fit.value < fit.high < 0.52
     assert exponent(sizes, [[1, -2]] * 3) is None
+    worst_of_two = [[[1, 1], [0, 0]], [[2, 2], [10, 10]], [[3, 3], [100, 100]]]
+    assert exponent(sizes, worst_of_two) == pytest.approx((1, 1, 1))
 
 
-@pytest.mark.parametrize("name", STUDIES)
-def test_the_docs_quote_the_stored_finding_of_the_full_preset(name):
-    summary = json.loads((ROOT / "docs" / "findings" / f"{name}-full.json").read_bytes())
-    assert summary["settings"] == json.loads(json.dumps(vars(STUDIES[name].PRESETS["full"])))
-    page = (ROOT / "docs" / "findings.md").read_text(encoding="utf-8").replace("\\*", "*")
-    assert all(sentence in page for sentence in summary["finding"])
+@pytest.mark.parametrize(
+    ("name", "radii"),
+    [
+        ("figure-1", ["empirical"]),
+        ("small-costs", ["tight"]),
+        ("scaling", ["0.001"]),
+        ("onset", ["empirical", "0.001"]),
+        ("crossover", ["proved"]),
+    ],
+)
+def test_a_study_takes_any_radius(cli, tmp_path, name, radii):
+    done = cli(
+        "study", name, *(f"--radius={radius}" for radius in radii), "--output", tmp_path, "--workers", 1
+    )
+    assert done.code == 0
+    rows = csv.DictReader((tmp_path / f"{name}-quick.csv").read_text(encoding="utf-8").splitlines())
+    assert {row["radius"] for row in rows} - {""} == set(radii)
+
+
+def test_a_study_takes_a_schedule_and_refuses_what_it_cannot_run(cli, tmp_path):
+    (tmp_path / "mine.py").write_text("import levis\nclass Same(levis.EmpiricalRadius): pass\n")
+    options = "study", "onset", "--output", tmp_path, "--workers", 1, "--json", "--radius"
+    own, built_in = (
+        cli(*options, radius).json["finding"] for radius in (f"{tmp_path}/mine.py:Same", "empirical")
+    )
+    assert "first separate at step" in own[0]
+    assert own[0].replace("Same", "empirical") == built_in[0]
+    assert [cli(*options, radius).code for radius in ("calibrated", "wide", "-1")] == [2, 2, 2]
+
+
+def test_a_folder_of_the_release_resumes_and_loses_no_run(cli, tmp_path):
+    folder = shutil.copytree(RELEASED, tmp_path / "old")
+    next(path for path in folder.glob("runs/*") if '"until_separation":true' in path.read_text()).unlink()
+    kept = {path: path.read_bytes() for path in folder.glob("runs/*")}
+    found = cli("study", "onset", "--output", folder, "--workers", 1, "--json").json
+    assert found["new_runs"] == 1
+    assert all(path.read_bytes() == data for path, data in kept.items())
+    assert (
+        json.loads((RELEASED / "onset-quick.json").read_bytes())["settings"].items()
+        <= found["settings"].items()
+    )
+    old, new = ((each / "onset-quick.csv").read_text().splitlines() for each in (RELEASED, folder))
+    assert all(line.startswith(start + ",") for start, line in zip(old, new, strict=True))
+
+
+def test_the_runs_of_the_release_are_those_that_are_made_now():
+    """Only this lets the store reuse them."""
+    for path in RELEASED.glob("runs/*.json"):
+        stored = json.loads(path.read_bytes())
+        given = stored["job"] | {"checkpoints": tuple(stored["job"]["checkpoints"])}
+        job = Job(
+            radius=given.pop("scale"), parameters=(("regularization", given.pop("regularization")),), **given
+        )
+        record = asdict(perform(job, software()))
+        assert all(record[key] == pytest.approx(value) for key, value in stored["record"].items())
+
+
+@pytest.mark.parametrize("engine", ["fast", "reference"])
+def test_the_sum_of_gaps_has_the_mean_of_the_regret(engine):
+    def regrets(algorithm, sums_gaps):
+        job = Job(instance=unruly(), episodes=300, algorithm=algorithm, sums_gaps=sums_gaps, engine=engine)
+        return [perform(replace(job, seed=seed), software()).regret for seed in range(8)]
+
+    assert regrets("optimal", True) == pytest.approx([0] * 8, abs=1e-9)
+    noise = mean(np.subtract(regrets("random", True), regrets("random", False)))
+    assert noise.low < 0 < noise.high < np.mean(regrets("random", True)) / 5
+
+
+def test_slowing_shrinks_the_least_cost_and_keeps_the_values():
+    instance = levis.load_instance("garnet:states=8")
+    slow = slowed(instance, 0.1)
+    assert slow.task.least_cost() == pytest.approx(instance.task.least_cost() / 10)
+    assert levis.solve(slow).values == pytest.approx(levis.solve(instance).values)
+    assert levis.solve(slow).max_steps == pytest.approx(10 * levis.solve(instance).max_steps)

@@ -1,0 +1,109 @@
+"""Makes one run, in a worker, on either engine."""
+
+import sys
+from contextlib import redirect_stdout
+from typing import NamedTuple
+
+from levis.errors import InputError
+from levis.events import Event, Plan, Step, both, ignore
+from levis.model import Instance
+from levis.recording import block_of
+from levis.simulation import Outcome
+from levis.tolerances import ACTION_TIE
+from levis_checks.engines import monitored, play
+from levis_checks.judging.checker import Checker
+from levis_checks.judging.claim import F, G
+from levis_checks.judging.verdicts import ClaimResult
+from levis_checks.own_code import place_in_own_code
+from levis_checks.request import Request
+from levis_lab.studies.account import Account
+from levis_lab.studies.jobs import Job, Record
+from levis_lab.studies.store import software
+
+BLOCK = 1024  # steps
+
+
+class Played(NamedTuple):
+    outcome: Outcome
+    events: dict[str, ClaimResult]  # G and F
+    separated_at: int | None
+
+
+def perform(job: Job, expected_software: str) -> Record:
+    if software() != expected_software:
+        raise InputError("a worker has other versions of levis or its libraries than this program")
+    try:
+        return _record(job, job.request())
+    except (Exception, SystemExit) as error:
+        if place := place_in_own_code(error):  # the traceback does not leave the worker
+            raise InputError(f"{place}: {type(error).__name__}: {error}") from error
+        raise
+
+
+def _record(job: Job, request: Request) -> Record:
+    account = Account(request.experiment.instance, job.checkpoints, job.sums_gaps)
+    engine = _on_fast_engine if request.engine == "fast" else _on_reference_engine
+    outcome, events, separated_at = engine(job, request, account)
+    return Record(
+        regret=account.regret if job.sums_gaps else outcome.regret,
+        regrets=tuple(account.regrets),
+        steps=outcome.steps,
+        containment_failed=events[G].failure is not None,
+        martingale_failed=events[F].failure is not None,
+        separated_at=separated_at,
+        stopped_in=None if outcome.finished else outcome.episodes + 1,
+        frozen=outcome.frozen,
+        radius_used=events[G].tightness,
+    )
+
+
+def _on_fast_engine(job: Job, request: Request, account: Account) -> Played:
+    result = monitored.run(
+        request.experiment,
+        job.episodes,
+        seed=job.seed,
+        max_steps=job.max_steps,
+        stop_at_separation=job.until_separation,
+        monitored=not job.until_separation,
+        on_steps=account if job.checkpoints or job.sums_gaps else None,
+    )
+    return Played(result.outcome, result.readings, result.separated_at)
+
+
+def _on_reference_engine(job: Job, request: Request, account: Account) -> Played:
+    checker, watch = (
+        Checker(request.experiment, monitored.EVENTS),
+        _Watch(request.experiment.instance, account),
+    )
+    with redirect_stdout(sys.stderr):  # what a user's code prints is no result
+        outcome = play(
+            request,
+            both(watch, ignore if job.until_separation else checker),
+            lambda *_: not (job.until_separation and watch.separated_at),
+        )
+    watch.settle()
+    return Played(outcome, {event.id: event for event in checker.results()}, watch.separated_at)
+
+
+class _Watch:
+    """Hands the steps to the account in blocks, and notes when the first state's actions stop tying."""
+
+    def __init__(self, instance: Instance, account: Account) -> None:
+        self._instance, self._account = instance, account
+        self._steps: list[Step] = []
+        self.separated_at: int | None = None
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, Step):
+            self._steps.append(event)
+            if len(self._steps) == BLOCK:
+                self.settle()
+        elif isinstance(event, Plan) and not self.separated_at:
+            start = self._instance.initial_state
+            row = event.q_values[start, self._instance.task.available[start]]
+            self.separated_at = event.t if row.max() > row.min() + ACTION_TIE else None
+
+    def settle(self) -> None:
+        if self._steps:
+            self._account(block_of(self._steps))
+            self._steps = []
