@@ -10,6 +10,7 @@ import pytest
 
 import levis
 import levis_checks
+import levis_lab
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -81,5 +82,5 @@ def test_links(page):
 
 def test_every_public_name_is_documented():
     page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
-    for package in (levis, levis_checks):
+    for package in (levis, levis_checks, levis_lab):
         assert all(f"`{name}" in page and getattr(package, name) for name in package.__all__)

@@ -127,7 +127,7 @@ def test_intervals_against_known_values():
     [
         ("figure-1", ["empirical"]),
         ("small-costs", ["tight"]),
-        ("scaling", ["0.001"]),
+        ("scaling", ["0.01"]),
         ("onset", ["empirical", "0.001"]),
         ("crossover", ["proved"]),
     ],
