@@ -41,7 +41,8 @@ def polytope_of(task: Task) -> Polytope:
     for made in _RECENT.copy():
         if made.task.vectors is task.vectors and made.task.goal_state == task.goal_state:
             return made
-    limits.require_at_most("features: dimension, for planning", task.dimension, limits.PLANNING_DIMENSION)
+    dimension = task.vectors.shape[1]
+    limits.require_at_most("features: dimension, for planning", dimension, limits.PLANNING_DIMENSION)
     polytope = make_polytope(task)
     pairs = task.costs.size * len(polytope.facets)
     limits.require_at_most("features: states × actions × facets of 𝓑", pairs, limits.PLANNING_PAIRS)

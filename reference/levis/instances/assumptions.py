@@ -19,7 +19,7 @@ class Assumption:
 def assumptions(instance: Instance) -> list[Assumption]:
     """The paper's assumptions, judged on `instance`."""
     norm, feature_bound = float(np.linalg.norm(instance.theta)), instance.task.feature_bound()
-    max_value = solve(instance).max_value
+    max_value, unit = solve(instance).max_value, instance.cost_scale
     judged = [
         (
             "the rows of P are distributions (Assumption 3.1)",
@@ -34,7 +34,11 @@ def assumptions(instance: Instance) -> list[Assumption]:
         ),
         ("a proper policy exists (Assumption 3.2)", True, ""),  # or the instance would have been refused
         ("c_min > 0 (Theorem 5.1)", instance.task.least_cost() > 0, "ρ-LEVIS++ runs, with ρ = 1/(T*·K)"),
-        ("B* ≥ 1 (implicit in Theorem 5.1)", max_value >= 1, f"B = 1 stands in for B* = {max_value:.4g}"),
+        (
+            "B* ≥ 1 (implicit in Theorem 5.1)",
+            max_value >= 1,
+            f"B = {unit:.4g} stands in for B* = {unit * max_value:.4g}",
+        ),
     ]
     listed = [Assumption(statement, met, None if met else instead) for statement, met, instead in judged]
     return listed + _reductions(instance)

@@ -18,6 +18,7 @@ Table = dict[int, dict[int, list[Outcome]]]
 Starts = dict[int, float]
 Result = tuple[int | None, float, bool]
 
+NOWHERE = -1
 RESETS, STEPS_A_PAIR, FEWEST_STEPS, MOST_STEPS = 2_000, 50, 30_000, 500_000
 
 
@@ -48,7 +49,7 @@ def _explore(environment: Any, table: Table) -> dict[tuple[int, int], Counter[Re
     """
     seen: dict[tuple[int, int], Counter[Result]] = defaultdict(Counter)
     distances = {state: dict.fromkeys(row, 0) for state, row in table.items() if row}
-    pairs, state = sum(map(len, table.values())), None
+    pairs, state = sum(map(len, table.values())), NOWHERE
     for t in range(min(max(FEWEST_STEPS, STEPS_A_PAIR * pairs), MOST_STEPS)):
         if state not in distances or t % max(2 * pairs, RESETS) == 0:  # or a dead end would keep it
             state = int(environment.reset()[0])
@@ -56,7 +57,9 @@ def _explore(environment: Any, table: Table) -> dict[tuple[int, int], Counter[Re
         action = min(distances[state], key=distances[state].__getitem__)
         result = _result(*environment.step(action)[:3])
         seen[state, action][result] += 1
-        following = result[0] if result[0] in distances else int(environment.reset()[0])
+        following = (
+            result[0] if result[0] is not None and result[0] in distances else int(environment.reset()[0])
+        )
         further = min(distances.get(following, {}).values(), default=0)
         distances[state][action], state = 1 + max(distances[state][action], further), following
     return seen

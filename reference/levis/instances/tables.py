@@ -50,7 +50,7 @@ def read_table(field: str, given: Any) -> Table:
 
 def read_costs(given: Any, states: int, actions: int) -> Floats:
     """c[s][a], with NaN where none is given. An array may also be [a][s], or [s] for all actions alike."""
-    if sparse.issparse(given) and np.prod(given.shape) == states * actions:
+    if hasattr(given, "toarray") and np.prod(given.shape) == states * actions:
         given = given.toarray()
     if not _is_array(given):
         return _nested_costs(given, states, actions)
@@ -85,16 +85,16 @@ def _is_array(given: Any) -> bool:
 
 def _is_matrices(parts: dict[int, Any]) -> bool:
     """Whether some parts are sparse matrices, or all are square arrays of numbers."""
-    shapes = {
-        part.shape if isinstance(part, np.ndarray) and _is_array(part) else () for part in parts.values()
-    }
-    square = len(shapes) == 1 and len(shape := shapes.pop()) == 2 and shape[0] == shape[1]
-    return square or any(map(sparse.issparse, parts.values()))
+    return any(map(sparse.issparse, parts.values())) or (bool(parts) and all(map(_is_square, parts.values())))
+
+
+def _is_square(part: Any) -> bool:
+    return isinstance(part, np.ndarray) and _is_array(part) and part.ndim == 2 and len(part) == len(part.T)
 
 
 def _from_array(field: str, given: Any) -> Table:
     """A matrix has the row s·A + a for each pair."""
-    array = given if sparse.issparse(given) else np.asarray(given)
+    array: Any = given if sparse.issparse(given) else np.asarray(given)
     shape = array.shape
     if len(shape) == 2 and shape[1] and shape[0] % shape[1] == 0:
         shape = shape[1], shape[0] // shape[1], shape[1]
@@ -106,7 +106,7 @@ def _from_array(field: str, given: Any) -> Table:
 
 def _from_matrices(field: str, parts: dict[int, Any]) -> Table:
     """A matrix is an action's, unless its shape says that it is a state's."""
-    matrices = {
+    matrices: dict[int, Any] = {
         index: part if sparse.issparse(part) else validation.as_numbers(f"{field}[{index}]", part, AXES[::2])
         for index, part in parts.items()
     }

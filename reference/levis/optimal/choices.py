@@ -83,11 +83,9 @@ def starting_policy(choices: Choices, costs: Floats) -> Integers:
     times = evaluate(choices.only(policy), steps[policy])[0, 1:]
     if ((times > 0) & (times < LONGEST_TIME)).all():
         return policy
-    ending = sparse.coo_array((steps / LONGEST_TIME, (np.arange(len(steps)), np.zeros(len(steps), int))))
-    ending.resize(choices.chances.shape)
-    faster = best_policy(Choices(choices.owners, sparse.csr_array(choices.chances + ending)), steps, policy)[
-        0
-    ]
+    to_goal = np.arange(len(steps)), np.zeros(len(steps), int)
+    ending = sparse.csr_array((steps / LONGEST_TIME, to_goal), choices.chances.shape)
+    faster = best_policy(Choices(choices.owners, choices.chances + ending), steps, policy)[0]
     return np.where(_reaches_goal(choices.only(faster)), faster, policy)
 
 
