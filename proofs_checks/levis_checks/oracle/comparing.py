@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from levis.arrays import Floats
+from levis.arrays import Booleans, Floats
 from levis.errors import InputError
 from levis_checks.oracle.divergence import DivergenceError
 
@@ -20,14 +20,19 @@ def as_shaped(field: str, given: Any, shape: tuple[int, ...]) -> Floats:
     return array
 
 
+def are_apart(expected: Floats, found: Floats, allowed: Floats | float) -> Booleans:
+    """Entry by entry. NaN is close to nothing."""
+    return np.asarray(~(np.abs(found - expected) <= allowed))
+
+
 def are_close(expected: Floats, found: Floats, allowed: Floats | float) -> bool:
-    """NaN is close to nothing."""
-    return bool((np.abs(found - expected) <= allowed).all())
+    return not are_apart(expected, found, allowed).any()
 
 
 def require_close(t: int, field: str, expected: Floats, found: Floats, allowed: Floats | float) -> None:
     """Diverge at the first entry that is further off than `allowed`."""
-    wrong = ~(np.abs(found - expected) <= allowed)
+    wrong = are_apart(expected, found, allowed)
     if wrong.any():
         index = tuple(int(i) for i in np.unravel_index(wrong.argmax(), wrong.shape))
-        raise DivergenceError(t, field, float(expected[index]), float(found[index]), index)
+        error = float(np.broadcast_to(allowed, wrong.shape)[index])
+        raise DivergenceError(t, field, float(expected[index]), float(found[index]), index, allowed=error)

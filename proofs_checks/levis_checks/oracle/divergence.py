@@ -1,6 +1,6 @@
 """The first place where a trace differs from the reference."""
 
-from dataclasses import dataclass
+import dataclasses
 from typing import Any
 
 PAPER_LINES = {
@@ -14,10 +14,16 @@ PAPER_LINES = {
     "plan": "Algorithm 1, line 10",
     "radius": "equation (5.1)",
     "q": "Algorithm 2",
+    "grams": "Algorithm 1, line 7",
+    "responses": "Algorithm 1, line 8",
+    "plan_time": "Algorithm 1, lines 10 and 12",
+    "planned_grams": "Algorithm 1, lines 13 to 15",
+    "planned_responses": "Algorithm 1, lines 13 to 15",
 }
+BY_LEVEL = ("weights", "estimates", "grams", "responses", "planned_grams", "planned_responses")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class Divergence:
     """`found` is what the trace has, and `expected` what the reference would have accepted."""
 
@@ -29,24 +35,38 @@ class Divergence:
     index: tuple[int, ...] = ()  # within the field: [level], [level, i] or [state, action]
     paper: str = ""  # the line of the paper that defines the field
     line: int = 0  # of the trace
+    allowed: float | None = None  # the error that a number may have
+    detail: str | None = None  # what else there is to say, such as which frequency is wrong
+    mistakes: dict[str, str] = dataclasses.field(default_factory=dict)  # known ones that give `found`
 
     def __str__(self) -> str:
         name = self.field + "".join(f"[{i}]" for i in self.index)
         level = "" if self.level is None else f" (level {self.level})"
-        return f"step {self.t}, {name}{level}: expected {self.expected}, found {self.found}"
+        text = f"step {self.t}, {name}{level}: expected {self.expected}, found {self.found}"
+        if self.allowed is not None:
+            text += f", off by {abs(self.found - self.expected):.3g} where {self.allowed:.3g} is allowed"
+        return f"{text}; {self.detail}" if self.detail else text
 
 
 class DivergenceError(Exception):
-    """Ends a replay."""
+    """Ends a replay. `more` are further fields of the `Divergence`."""
 
-    def __init__(self, t: int, field: str, expected: Any, found: Any, index: tuple[int, ...] = ()) -> None:
+    def __init__(
+        self, t: int, field: str, expected: Any, found: Any, index: tuple[int, ...] = (), **more: Any
+    ) -> None:
         self.divergence = Divergence(
             t=t,
             field=field,
             expected=expected,
             found=found,
-            level=index[0] if field in ("weights", "estimates") else None,
+            level=index[0] if field in BY_LEVEL and index else None,
             index=index,
             paper=PAPER_LINES[field],
+            **more,
         )
+        self.problem: dict[str, Any] | None = None  # for a wrong Q, its minima as `levis minimize` reads them
         super().__init__(str(self.divergence))
+
+
+class DisagreementError(Exception):
+    """The two replays differ, so one of them has a bug, and neither can judge the trace."""

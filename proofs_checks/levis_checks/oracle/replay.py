@@ -1,7 +1,7 @@
-"""Takes the reference through the states and actions of a trace, and compares everything else.
+"""Follows the states and actions of a trace, and compares everything else.
 
-The reference keeps its own weights and estimates. It adopts the trace's Q once that is accepted, and the
-trace's side of any decision that rounding could tip, so small differences do not grow into large ones.
+The replay adopts the trace's Q once that is accepted, and the trace's side of any decision that rounding
+could tip, so small differences do not grow into large ones.
 """
 
 from collections import Counter
@@ -10,152 +10,178 @@ from dataclasses import replace
 import numpy as np
 
 from levis.agent import LevisPlusPlus
-from levis.arrays import frozen
-from levis.events import Event, Step, Sweep
+from levis.algorithms import is_variant
+from levis.arrays import Floats, frozen
+from levis.errors import InputError
+from levis.events import Event, Plan
 from levis.experiment import Experiment
-from levis.formats.trace import EndRecord, PlanRecord, StepRecord
+from levis.formats.trace import CheckpointRecord, Choices, EndRecord, PlanRecord, StepRecord
 from levis.hooks import overrides
 from levis.optimal import solve
-from levis.tolerances import ACTION_TIE
 from levis_checks.judging.checker import Checker
-from levis_checks.oracle.comparing import are_close, as_shaped, require_close
+from levis_checks.oracle.branches import Branches
+from levis_checks.oracle.checkpoints import memory_in, require_reachable, require_same
+from levis_checks.oracle.comparing import as_shaped, require_close
+from levis_checks.oracle.diagnosis import Scene
 from levis_checks.oracle.divergence import DivergenceError
-from levis_checks.oracle.plans import Planning, require_devi, require_usable
+from levis_checks.oracle.learning import Learning
+from levis_checks.oracle.lines import StepLines
+from levis_checks.oracle.path import Path, policy_of
+from levis_checks.oracle.plans import Backup, Planning, deciding, require_devi, require_usable
 from levis_checks.tolerances import Tolerances
 
 
 class Replay:
-    """Give it the records of a trace in order. It raises `DivergenceError` at the first wrong one."""
+    """Give it the passages of a trace in order. It raises `DivergenceError` at the first wrong line."""
 
     def __init__(
         self,
         experiment: Experiment,
+        choices: Choices,
         tolerances: Tolerances,
-        auditor: Checker,
+        auditor: Checker | None,
         *,
         relaxed: bool,
         tie_tolerance: float,
     ) -> None:
-        self.instance, self.tolerances, self.relaxed = experiment.instance, tolerances, relaxed
-        self.value_bound, self.tie_tolerance = experiment.parameters.value_bound, tie_tolerance
-        unused = np.random.default_rng(0)  # the trace chooses the actions
-        self.agent, self._auditor = experiment.make_agent(unused, self._report), auditor
-        self.state, self.plans = self.instance.goal_state, 0
+        self.experiment, self.tolerances, self.relaxed = experiment, tolerances, relaxed
+        self._auditor, self._tie_width = auditor, tie_tolerance * experiment.parameters.value_bound
+        instance, unused = experiment.instance, np.random.default_rng(0)  # the trace chooses the actions
+        self._optimal = solve(instance, experiment.parameters.perturbation).q_values
+        self.agent, self.branches = experiment.make_agent(unused, self._report), Branches(experiment)
+        policy = policy_of(instance, self.agent.q_values, self.agent.q_values)
+        margin = max(tolerances.numbers, instance.rounding)
+        self.path = Path(instance, choices, policy, self._optimal, margin)
+        self.learning = (
+            Learning(experiment, self.agent, tolerances, self.branches, self._loosen)
+            if isinstance(self.agent, LevisPlusPlus)
+            else None
+        )
+        self.steps, self.plans, self.skipped_steps, self.gaps = 0, 0, 0, 0
         self.unchecked: Counter[str] = Counter()
-        self.contained: set[str] = set()  # the optional fields that some step had
-        self._starts = set(np.flatnonzero(self.instance.starts).tolist())
-        self._plan_is_due = False
-        self._optimal = solve(self.instance, experiment.parameters.perturbation).q_values
-        self._theta_size = float(np.abs(self.instance.theta).max())
+        self.scene = Scene()
 
-    def step(self, record: StepRecord) -> None:
-        self._require_no_plan_is_owed()
-        self._check_transition(record)
-        self.state = record.next_state
-        if isinstance(self.agent, LevisPlusPlus):
-            step = self.agent.learn(record.state, record.action, record.next_state)
-            self._check_learning(self.agent, step, record)
-            self._plan_is_due = self.agent.should_plan()
-        else:
-            self.agent.observe(record.state, record.action, record.next_state)
+    def follow(self, steps: StepLines) -> None:
+        while len(steps):
+            count, error = self.path.first_wrong(steps)
+            if count:
+                count, error = self._learn(steps[:count])
+            elif self.learning:
+                self.learning.require_no_plan_is_owed()
+                self.scene.add(self.learning.memory, steps.records[:1])
+            if error:
+                error.divergence = replace(error.divergence, line=steps.lines[max(0, count - 1)])
+                raise error
+            steps = steps[count:]
 
     def plan(self, record: PlanRecord) -> None:
-        agent, t = self.agent, self.agent.t
+        t, learning = self.path.t, self.learning
         if record.t != t:
             raise DivergenceError(t, "t", t, record.t)
-        if not isinstance(agent, LevisPlusPlus) or not self._may_plan(agent):
+        self.scene.plans[t] = record
+        if learning is None or not learning.may_plan():
             raise DivergenceError(t, "plan", "no plan, since nothing has doubled", "a plan")
-        widening = self.tolerances.widening(agent.current.grams)
-        numbers, allowed = (
-            self.tolerances.numbers + widening,
-            (self.tolerances.q + widening) * self.value_bound,
-        )
+        agent = learning.agent
         if record.radius is None:
             self.unchecked["the radius of {} plans, which the trace leaves out"] += 1
+        else:  # a schedule may read the regression, and its roundoff with it
+            allowed = self.tolerances.numbers if self.experiment.radius is None else learning.doubt()
+            require_close(t, "radius", np.array(agent.radius), np.array(record.radius), allowed * agent.radius)
+        q_values = frozen(as_shaped("q", record.q, agent.q_values.shape))
+        self._check_q(agent, q_values)
+        self.branches.add_plan(agent, q_values)
+        learning.adopt(q_values)
+        self.plans += 1
+
+    def checkpoint(self, record: CheckpointRecord) -> None:
+        if (learning := self.learning) is None:
+            raise InputError("a policy that learns nothing has no checkpoints")
+        learning.require_no_plan_is_owed()
+        found, self.scene = memory_in(record, learning.memory), Scene()
+        if found.t < self.path.t:
+            raise DivergenceError(self.path.t, "t", self.path.t, found.t)
+        if found.t == self.path.t:
+            if found.t and record.next_state != self.path.state:
+                raise DivergenceError(found.t, "next_state", self.path.state, record.next_state)
+            require_same(learning.memory, found, learning.doubt(), self._allowed_q(learning.agent))
+            return
+        if is_variant(self.experiment.algorithm) or self.experiment.radius not in (None, "proved"):
+            raise InputError("steps cannot be left out: a checkpoint lacks what this radius or variant remembers")
+        doubt = self.tolerances.numbers + self.tolerances.widening(found.current.grams, found.t)
+        require_reachable(learning.memory, found, doubt)
+        self._auditor = None  # the claims are about a run from its start
+        self.skipped_steps, self.gaps = self.skipped_steps + found.t - self.path.t, self.gaps + 1
+        learning.jump(found._replace(t=found.plan_time, current=found.planned))
+        self._check_q(learning.agent, found.q_values)
+        learning.jump(found)
+        self.path.t, self.path.state = found.t, record.next_state
+
+    def end(self, record: EndRecord) -> None:
+        if self.learning:
+            self.learning.require_no_plan_is_owed()
+        if record.steps != self.path.t:
+            raise DivergenceError(self.path.t, "steps", self.path.t, record.steps)
+
+    def _learn(self, steps: StepLines) -> tuple[int, DivergenceError | None]:
+        """How many of `steps` were taken, and what is wrong with the last of those."""
+        count, error = len(steps), None
+        if self.learning:
+            block, error = self.learning.learn(steps)
+            count = len(block.t)
+            self.scene.add(self.learning.before, steps.records[:count])
+            if self._auditor:
+                self._auditor.take_steps(block)
         else:
-            require_close(
-                t, "radius", np.array(agent.radius), np.array(record.radius), numbers * agent.radius
-            )
-        q_values = frozen(as_shaped("q", record.q, self.instance.costs.shape))
+            for record in steps.records:
+                self._observe(record)
+        self.steps += count
+        if error is None:
+            try:
+                self.path.take(steps[:count], self.branches)
+            except DivergenceError as rejection:
+                error, self.scene = rejection, Scene()
+        return count, error
+
+    def _observe(self, record: StepRecord) -> None:
+        self.agent.observe(record.state, record.action, record.next_state)
+
+    def _allowed_q(self, agent: LevisPlusPlus) -> float:
+        widening = self.tolerances.widening(agent.current.grams[:1], agent.t)
+        return (self.tolerances.q + widening) * self.experiment.parameters.value_bound
+
+    def _check_q(self, agent: LevisPlusPlus, q_values: Floats) -> None:
+        """Diverge unless `agent` may plan this Q now, and then hold the actions to it."""
+        instance, allowed = self.experiment.instance, self._allowed_q(agent)
         planning = Planning(
-            t, agent.task, agent.polytope, agent.ellipsoid(), agent.minimizer, agent.accuracy()
+            agent.t, agent.task, agent.polytope, agent.ellipsoid(), agent.minimizer, agent.accuracy()
         )
-        if not self.relaxed and overrides(agent, "plan"):
-            require_close(t, "q", agent.plan(), q_values, allowed)
-        elif not self.relaxed:
-            require_devi(planning, q_values, allowed, numbers)
-        elif require_usable(planning, self.instance.theta, self._optimal, q_values, allowed):
+        stretch = self.tolerances.numbers + self.tolerances.widening(agent.current.grams[:1], agent.t)
+        if self.relaxed:
+            backup = require_usable(planning, q_values, allowed, stretch, instance.theta, self._optimal)
             self.unchecked[
                 "that the Q of {} plans is DEVI's: relaxed mode asks for a small residual and optimism"
             ] += 1
+        elif overrides(agent, "plan"):
+            backup = Backup(expected := agent.plan(), expected.min(axis=1), None)
+            require_close(agent.t, "q", expected, q_values, allowed)
         else:
-            self.unchecked["the Q of {} plans on an empty set, of which relaxed mode asks only Q ≥ 0"] += 1
-        agent.adopt(q_values)
-        self.plans += 1
-
-    def end(self, record: EndRecord) -> None:
-        self._require_no_plan_is_owed()
-        if record.steps != self.agent.t:
-            raise DivergenceError(self.agent.t, "steps", self.agent.t, record.steps)
-
-    def _check_transition(self, record: StepRecord) -> None:
-        t, actions = self.agent.t + 1, self.instance.costs.shape[1]
-        if record.t != t:
-            raise DivergenceError(t, "t", t, record.t)
-        allowed = self._starts if self.state == self.instance.goal_state else {self.state}
-        if record.state not in allowed:
-            raise DivergenceError(
-                t, "state", sorted(allowed) if len(allowed) > 1 else min(allowed), record.state
-            )
-        self.state = record.state
-        q_values = self.instance.task.offers(self.agent.q_values, self.state)
-        tie = ACTION_TIE + self.tie_tolerance * (self.value_bound if self.plans else 0.0)
-        greedy = q_values <= q_values.min() + tie
-        if not (0 <= record.action < actions and greedy[record.action]):
-            raise DivergenceError(t, "action", np.flatnonzero(greedy).tolist(), record.action)
-        successors, chances = self.instance.outcomes(self.state, record.action)
-        if record.next_state not in (possible := successors[chances > 0].tolist()):
-            raise DivergenceError(t, "next_state", possible, record.next_state)
-
-    def _check_learning(self, agent: LevisPlusPlus, step: Step, record: StepRecord) -> None:
-        # Estimates at high levels are nearly 0, so they are compared at the size of θ*.
-        estimate_sizes = np.maximum(np.abs(step.estimates), self._theta_size)
-        for field, expected, given, sizes in (
-            ("weights", step.weights, record.weights, step.weights),
-            ("estimates", step.estimates, record.estimates, estimate_sizes),
-        ):
-            if given is None:
-                self.unchecked[f"the {field} of {{}} steps, which the trace leaves out"] += 1
-                continue
-            self.contained.add(field)
-            found, allowed = as_shaped(field, given, expected.shape), self.tolerances.numbers * sizes
-            if not are_close(expected, found, allowed):  # condition numbers are costly, so they come second
-                widening = self.tolerances.widening(agent.current.grams)
-                require_close(step.t, field, expected, found, allowed + widening * np.maximum(sizes, 1.0))
+            backup = require_devi(planning, q_values, allowed, stretch)
+        if not overrides(agent, "plan"):
+            for id, decided in deciding(planning, backup, allowed).items():
+                self.branches.add(id, decided)
+        noise = self.tolerances.tie_noise() * (1 - planning.accuracy.damping) * float(backup.values.max())
+        residual = 2 * float(np.abs(backup.q_values - q_values).max()) * self.relaxed
+        policy = policy_of(instance, q_values, backup.q_values, self._tie_width, noise)
+        if residual:
+            loose = policy_of(instance, q_values, backup.q_values, self._tie_width, noise + residual)
+            policy = policy._replace(also_greedy=loose.also_greedy)
+        self.path.policy = policy
 
     def _report(self, event: Event) -> None:
-        if not isinstance(event, Sweep):  # a trace has no sweeps, so these would be the reference's own
+        """A learner's steps are reported by the block, and its sweeps would be the reference's own."""
+        if self._auditor and (isinstance(event, Plan) or self.learning is None):
             self._auditor(event)
 
-    def _rounding_could_tip(self, agent: LevisPlusPlus) -> bool:
-        """Whether the decision to plan changes when the determinants move within the tolerance."""
-        exact, doubt = agent.current, self.tolerances.numbers + self.tolerances.widening(agent.current.grams)
-        for shift in (doubt, -doubt):
-            agent.current = replace(exact, log_determinants=exact.log_determinants + shift)
-            tipped, agent.current = agent.should_plan() != self._plan_is_due, exact
-            if tipped:  # the claims about the triggers must then allow the trace's side, in bits
-                self._auditor.judge.slack = max(self._auditor.judge.slack, doubt / np.log(2))
-                return True
-        return False
-
-    def _may_plan(self, agent: LevisPlusPlus) -> bool:
-        return agent.t > agent.plan_time and (self._plan_is_due or self._rounding_could_tip(agent))
-
-    def _require_no_plan_is_owed(self) -> None:
-        agent = self.agent
-        if not isinstance(agent, LevisPlusPlus) or agent.t == agent.plan_time:
-            return
-        if self._plan_is_due and not self._rounding_could_tip(agent):
-            cause = "the time has doubled" if agent.time_has_doubled() else "a determinant has doubled"
-            cause = "the variant says so" if overrides(agent, "should_plan") else cause
-            raise DivergenceError(agent.t, "plan", f"a plan, since {cause}", "no plan")
+    def _loosen(self, slack: float) -> None:
+        if self._auditor:
+            self._auditor.judge.slack = max(self._auditor.judge.slack, slack)

@@ -6,7 +6,6 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
 from pathlib import Path
 from typing import IO, Annotated, Any, Literal, TypeVar, cast
 
@@ -18,6 +17,7 @@ from levis.errors import InputError
 Record = TypeVar("Record")
 VERSION = 1  # of a format that has only one
 Version = Annotated[int, msgspec.Meta(ge=VERSION, le=VERSION)]
+SHORT_LINE = 2**20  # bytes; no limit is within its reach
 NUMBER_AS_TEXT = r"Expected `(int|float)[^`]*`, got `str`"
 
 
@@ -75,21 +75,38 @@ def _require_small(data: bytes) -> None:
         limits.require_at_most("the number of JSON items", items, limits.JSON_ITEMS)
 
 
-def parse_lines(file: IO[bytes]) -> Iterator[tuple[int, Any]]:
-    """The number and the JSON value of each line that is not blank."""
-    for number in count(1):
-        with located(f"line {number}"):
-            line = file.readline(limits.TEXT_BYTES + 1)
-            _require_small(line)
-            if not line:
-                return
-            if line.isspace():
-                continue
+def parse_lines(file: IO[bytes], usual: Any = None) -> Iterator[tuple[int, Any]]:
+    """The number and the JSON value of each line that is not blank.
+
+    After the first, a short line that is plainly a record of a `usual` kind comes as one, which is quicker.
+    """
+    decode, number = msgspec.json.Decoder(usual).decode if usual else None, 1
+    try:
+        while line := file.readline(limits.TEXT_BYTES + 1):
             try:
-                value = parse(line)
-            except InputError as error:
-                raise error if line.endswith(b"\n") else CutOffError(error) from None
-        yield number, value
+                value = decode(line) if decode and number > 1 and len(line) < SHORT_LINE else None
+            except (ValueError, RecursionError):
+                value = None
+            if value is not None:
+                yield number, value
+            elif not _is_blank(line):
+                yield number, _parse_line(line)
+            number += 1
+    except (InputError, EOFError, OSError, zlib.error):
+        with located(f"line {number}"):
+            raise
+
+
+def _is_blank(line: bytes) -> bool:
+    _require_small(line)
+    return line.isspace()
+
+
+def _parse_line(line: bytes) -> Any:
+    try:
+        return parse(line)
+    except InputError as error:
+        raise error if line.endswith(b"\n") else CutOffError(error) from None
 
 
 def convert(value: Any, kind: type[Record]) -> Record:

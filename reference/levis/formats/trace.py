@@ -37,7 +37,14 @@ class ParametersRecord(msgspec.Struct, kw_only=True):
     )
 
 
-class HeaderRecord(msgspec.Struct, kw_only=True):
+class Choices(msgspec.Struct, kw_only=True):
+    """What a header says of how its path came about."""
+
+    path: Literal["sampled", "chosen"] = "sampled"  # chosen: successors and ties were picked, not drawn
+    ties: str = "uniform"  # or the name of another rule for choosing among tied actions
+
+
+class HeaderRecord(Choices, kw_only=True):
     """The first line."""
 
     format: Literal["levis-trace"]
@@ -46,11 +53,9 @@ class HeaderRecord(msgspec.Struct, kw_only=True):
     instance: InstanceRecord
     parameters: ParametersRecord
     made_by: dict[str, str] = {}
-    path: Literal["sampled", "chosen"] = "sampled"  # chosen: successors and ties were picked, not drawn
-    ties: str = "uniform"  # or the name of another rule for choosing among tied actions
 
 
-class StepRecord(msgspec.Struct, tag_field="event", tag="step", omit_defaults=True):
+class StepRecord(msgspec.Struct, tag_field="event", tag="step", omit_defaults=True, gc=False):
     """One transition. `weights` are w² and `estimates` are θ after the step, for each level."""
 
     t: int
@@ -69,14 +74,32 @@ class PlanRecord(msgspec.Struct, tag_field="event", tag="plan", omit_defaults=Tr
     radius: float | None = None
 
 
+class CheckpointRecord(msgspec.Struct, tag_field="event", tag="checkpoint"):
+    """All that the learner remembers after step t and its plan, if any. Steps before it may be left out."""
+
+    t: int
+    next_state: int  # of step t
+    grams: list[list[list[float]]]  # Σ_l
+    responses: list[list[float]]  # b_l
+    plan_time: int  # t_j
+    planned_grams: list[list[list[float]]]  # Σ_l at t_j
+    planned_responses: list[list[float]]  # b_l at t_j
+    q: list[list[float]]
+
+
 class EndRecord(msgspec.Struct, tag_field="event", tag="end"):
     """The last line. A trace without it is cut off."""
 
     steps: int
 
 
-EventRecord = StepRecord | PlanRecord | EndRecord
-EVENT_RECORDS: dict[str, type[EventRecord]] = {"step": StepRecord, "plan": PlanRecord, "end": EndRecord}
+EventRecord = StepRecord | PlanRecord | CheckpointRecord | EndRecord
+EVENT_RECORDS: dict[str, type[EventRecord]] = {
+    "step": StepRecord,
+    "plan": PlanRecord,
+    "checkpoint": CheckpointRecord,
+    "end": EndRecord,
+}
 
 
 def header_to_json(experiment: Experiment) -> dict[str, Any]:
@@ -118,9 +141,11 @@ def header_from_json(
 
 
 def event_from_json(value: Any) -> EventRecord:
+    if isinstance(value, EventRecord):
+        return value
     kind = value.get("event") if isinstance(value, dict) else None
     if not isinstance(kind, str) or kind not in EVENT_RECORDS:
-        raise InputError('event: expected an object whose "event" is "step", "plan" or "end"')
+        raise InputError('event: expected an object whose "event" is "step", "plan", "checkpoint" or "end"')
     return convert(value, EVENT_RECORDS[kind])
 
 
