@@ -33,6 +33,21 @@ BRACKET_WIDTH = 2.0**-80
 MINIMUM_ERROR = 1e-10
 """How far an inner minimum may be from the truth, per unit of its objective's norm."""
 
+FALSE_ALARM = 1e-6
+"""The chance that the frequency tests reject a right trace, however long. Each of the two has half."""
+
+SETTLED_WEIGHTS = 1e-10
+"""A guess at a block's weights stands if it gives itself back to this, relatively: far inside a tolerance."""
+
+SCREENED_CONDITION = 1e7
+"""Under this condition number, two float64 solutions of Σθ = b agree to 1e-7, or one of them has a bug."""
+
+TIE_NOISE = 0.1
+"""The share of Q's tolerance by which one sweep's errors may split a tie. The rest is for their sum."""
+
+DRIFT_STEPS = 1000
+"""A plain running sum loses digits as it grows, so after this many steps `roundoff` grows as √t."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Tolerances:
@@ -52,9 +67,14 @@ class Tolerances:
         for field, value in zip(fields(self), astuple(self), strict=True):
             require_range(f"tolerance for {field.name}", value, 0, 1)
 
-    def widening(self, grams: Floats) -> float:
-        """How much further the condition of `grams` lets roundoff move a right answer."""
-        return min(self.roundoff * float(np.linalg.cond(grams).max()), LARGEST_WIDENING)
+    def widening(self, grams: Floats, t: int = 0) -> float:
+        """How much further the condition of `grams` lets roundoff move a right answer, after t steps."""
+        drift = max(1.0, t / DRIFT_STEPS) ** 0.5
+        return float(min(self.roundoff * drift * np.linalg.cond(grams).max(), LARGEST_WIDENING))
+
+    def tie_noise(self) -> float:
+        """How far apart a right program may put two tied actions, per unit of the V that it backed up."""
+        return max(self.numbers, TIE_NOISE * self.q)
 
     @classmethod
     def float32(cls) -> Self:

@@ -69,7 +69,7 @@ class Branch:
 
 
 class Branches:
-    """The count of each branch that the algorithm has. A variant lacks those of the hooks that it replaces."""
+    """The count of each branch that the algorithm has. A variant lacks those of the hooks it replaces."""
 
     def __init__(self, experiment: Experiment) -> None:
         self._experiment, self._counts = experiment, Counter[str]()

@@ -44,7 +44,9 @@ def require_reachable(before: Memory, found: Memory, tolerance: float) -> None:
         raise DivergenceError(t, "plan_time", expected, found.plan_time)
     if is_same_plan:
         require_same(before, found._replace(current=before.current), tolerance, tolerance)
-    _require_growth(t, "planned_grams", before.planned if is_same_plan else before.current, found.planned, tolerance)
+    _require_growth(
+        t, "planned_grams", before.planned if is_same_plan else before.current, found.planned, tolerance
+    )
     _require_growth(t, "grams", before.current if is_same_plan else found.planned, found.current, tolerance)
     if (found.current.log_determinants() - found.planned.log_determinants()).max() > math.log(2) + tolerance:
         raise DivergenceError(t, "plan", "a plan, since a determinant has doubled", "no plan")

@@ -51,7 +51,9 @@ def explanations(
 ) -> dict[str, str]:
     """The id and the description of each mistake that would explain `found`."""
     explainable = found.field in ("action", "weights", "estimates", "plan", "radius", "q")
-    if not (known and scene.steps and explainable and experiment.agent_class is LevisPlusPlus):
+    if not (
+        known and scene.steps and explainable and not found.detail and experiment.agent_class is LevisPlusPlus
+    ):
         return {}
     if scene.start and experiment.radius is not None:
         return {}
@@ -105,7 +107,9 @@ class _Rerun:
             return True
         radius_agrees = self._agrees(np.array(agent.radius), plan.radius, self._tolerances.numbers)
         q_tolerance = self._tolerances.q * agent.parameters.value_bound
-        return radius_agrees and (found.field == "radius" or self._agrees(agent.q_values, plan.q, q_tolerance))
+        return radius_agrees and (
+            found.field == "radius" or self._agrees(agent.q_values, plan.q, q_tolerance)
+        )
 
     def _agrees_on(self, record: StepRecord) -> bool:
         pairs = (self._step.weights, record.weights), (self._step.estimates, record.estimates)

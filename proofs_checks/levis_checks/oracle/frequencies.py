@@ -38,27 +38,28 @@ class Successors:
         np.add.at(self._hits, entries, 1.0)
         np.add.at(self._starts, starts, 1.0)
 
-    def judge(self, t: int) -> None:
+    def rejection(self, t: int) -> DivergenceError | None:
         instance, support = self._instance, self._instance.task.support
         visits = support.total(self._hits)
         (seen,) = support.spread(visits).nonzero()
         trials, hits, chances = support.spread(visits)[seen], self._hits[seen], instance.chances[seen]
         level = FALSE_ALARM / 2 / (len(self._hits) + 2 * support.states + len(self._kinds))
         if found := self._test(support.successors[seen], trials, hits, chances, level):
-            raise _rejected(t, "next_state", found, f"steps that could go to state {found.event} did")
+            return _rejected(t, "next_state", found, f"steps that could go to state {found.event} did")
         if found := self._test(np.arange(len(seen)), trials, hits, chances, level):
             state, action, successor = support.index(int(seen[found.event]))
             what = f"steps from state {state} by action {action} went to state {successor}"
-            raise _rejected(t, "next_state", found, what)
+            return _rejected(t, "next_state", found, what)
         played = visits > 0
         for what, marked in self._kinds.items():
-            sums = (support.total(each * marked)[played] for each in (self._hits, instance.chances))
-            if found := self._test(np.zeros(played.sum(), int), visits[played], *sums, level):  # type: ignore[call-arg]
-                raise _rejected(t, "next_state", found, f"steps {what}")
+            hits, chances = (support.total(each * marked)[played] for each in (self._hits, instance.chances))
+            if found := self._test(np.zeros(len(hits), int), visits[played], hits, chances, level):
+                return _rejected(t, "next_state", found, f"steps {what}")
         (starts,) = instance.starts.nonzero()
         counts = self._starts[starts]
         if found := self._test(np.arange(len(starts)), counts.sum(), counts, instance.starts[starts], level):
-            raise _rejected(t, "state", found, f"episodes began in state {starts[found.event]}")
+            return _rejected(t, "state", found, f"episodes began in state {starts[found.event]}")
+        return None
 
     def _test(
         self, events: Integers, trials: Floats, hits: Floats, chances: Floats, level: float
@@ -88,11 +89,12 @@ class Ties:
             self._count_choices(states[counted], actions[counted], alike)
             self._count_repeats(states[counted], actions[counted], alike, sizes)
 
-    def judge(self, t: int) -> None:
+    def rejection(self, t: int) -> DivergenceError | None:
         if found := self._evidence.surprise(self._level):
             action = found.event - len(TIE_RULES)
             what = TIE_RULES[found.event] if action < 0 else f"took action {action}"
-            raise _rejected(t, "action", found, f"choices among tied actions {what}")
+            return _rejected(t, "action", found, f"choices among tied actions {what}")
+        return None
 
     def _count_choices(self, states: Integers, actions: Integers, alike: Booleans) -> None:
         visited, rows = np.unique(states, return_inverse=True)

@@ -49,7 +49,6 @@ class Learning:
 
     def learn(self, steps: StepLines) -> tuple[StepBlock, DivergenceError | None]:
         """Learn from one or more of `steps`. The last of those may be wrong, and then the error says how."""
-        self.require_no_plan_is_owed()
         screened = None
         if self.screening:
             screened = screen(self.experiment, self.memory, steps, 2 * self.doubt())
@@ -61,7 +60,9 @@ class Learning:
 
     def adopt(self, q_values: Floats) -> None:
         self.agent.adopt(q_values)
-        self.memory = self.memory._replace(plan_time=self.memory.t, planned=self.memory.current, q_values=q_values)
+        self.memory = self.memory._replace(
+            plan_time=self.memory.t, planned=self.memory.current, q_values=q_values
+        )
 
     def jump(self, memory: Memory) -> None:
         self.memory, self._plan_is_due = memory, False
@@ -101,7 +102,9 @@ class Learning:
 
     def _by_block(self, screened: Screened, steps: StepLines) -> tuple[StepBlock, DivergenceError | None]:
         block, count, after = screened.block, len(screened), screened.memory(len(screened))
-        widening = self.tolerances.widening(np.vstack([self.memory.current.grams, after.current.grams]), after.t)
+        widening = self.tolerances.widening(
+            np.vstack([self.memory.current.grams, after.current.grams]), after.t
+        )
         suspect = np.zeros(count, bool)
         for field, expected in (("weights", block.squared_weights), ("estimates", block.estimates)):
             found = getattr(steps, field)[:count]

@@ -73,7 +73,9 @@ class Path:
             "t": steps.t == self.t + 1 + np.arange(len(steps)),
             "state": (states == steps.states) & placed,
             "action": (actions == steps.actions) & greedy,
-            "next_state": (next_states == steps.next_states) & (entries >= 0) & (instance.chances[entries] > 0),
+            "next_state": (next_states == steps.next_states)
+            & (entries >= 0)
+            & (instance.chances[entries] > 0),
         }
         count = int(np.append(np.logical_and.reduce(list(right.values())), False).argmin())
         if count == len(steps):
@@ -94,14 +96,15 @@ class Path:
         branches.add("restart", (self._states_before(steps) == goal) & (steps.t > 1))
         self.t, self.state = int(steps.t[-1]), int(steps.next_states[-1])
         self.episodes += int((steps.next_states == goal).sum())
-        if self.t >= JUDGED_AGAIN * self._judged:
-            self.judge_frequencies()
 
-    def judge_frequencies(self) -> None:
+    def rejection(self, *, at_the_end: bool = False) -> DivergenceError | None:
+        """What is wrong with the frequencies so far, if it is time to look at them again."""
+        if not self.t or not (at_the_end or self.t >= JUDGED_AGAIN * self._judged):
+            return None
         self._judged = self.t
-        for test in (self._successors, self._ties):
-            if test:
-                test.judge(self.t)
+        return next(
+            filter(None, (test.rejection(self.t) for test in (self._successors, self._ties) if test)), None
+        )
 
     def _states_before(self, steps: StepLines) -> Integers:
         return np.append(self.state, steps.next_states[:-1])

@@ -15,7 +15,7 @@ from levis.arrays import Floats, frozen
 from levis.errors import InputError
 from levis.events import Event, Plan
 from levis.experiment import Experiment
-from levis.formats.trace import CheckpointRecord, Choices, EndRecord, PlanRecord, StepRecord
+from levis.formats.trace import CheckpointRecord, Choices, EndRecord, PlanRecord
 from levis.hooks import overrides
 from levis.optimal import solve
 from levis_checks.judging.checker import Checker
@@ -27,7 +27,7 @@ from levis_checks.oracle.divergence import DivergenceError
 from levis_checks.oracle.learning import Learning
 from levis_checks.oracle.lines import StepLines
 from levis_checks.oracle.path import Path, policy_of
-from levis_checks.oracle.plans import Backup, Planning, deciding, require_devi, require_usable
+from levis_checks.oracle.plans import Backup, Planning, back_up, deciding, require_devi, require_usable
 from levis_checks.tolerances import Tolerances
 
 
@@ -44,7 +44,12 @@ class Replay:
         relaxed: bool,
         tie_tolerance: float,
     ) -> None:
-        self.experiment, self.tolerances, self.relaxed = experiment, tolerances, relaxed
+        self.experiment, self.choices, self.tolerances, self.relaxed = (
+            experiment,
+            choices,
+            tolerances,
+            relaxed,
+        )
         self._auditor, self._tie_width = auditor, tie_tolerance * experiment.parameters.value_bound
         instance, unused = experiment.instance, np.random.default_rng(0)  # the trace chooses the actions
         self._optimal = solve(instance, experiment.parameters.perturbation).q_values
@@ -63,14 +68,13 @@ class Replay:
 
     def follow(self, steps: StepLines) -> None:
         while len(steps):
-            count, error = self.path.first_wrong(steps)
-            if count:
-                count, error = self._learn(steps[:count])
-            elif self.learning:
-                self.learning.require_no_plan_is_owed()
-                self.scene.add(self.learning.memory, steps.records[:1])
+            count = 1
+            try:
+                count, error = self._follow_some(steps)
+            except DivergenceError as raised:
+                error = raised
             if error:
-                error.divergence = replace(error.divergence, line=steps.lines[max(0, count - 1)])
+                error.divergence = replace(error.divergence, line=steps.lines[count - 1])
                 raise error
             steps = steps[count:]
 
@@ -86,7 +90,9 @@ class Replay:
             self.unchecked["the radius of {} plans, which the trace leaves out"] += 1
         else:  # a schedule may read the regression, and its roundoff with it
             allowed = self.tolerances.numbers if self.experiment.radius is None else learning.doubt()
-            require_close(t, "radius", np.array(agent.radius), np.array(record.radius), allowed * agent.radius)
+            require_close(
+                t, "radius", np.array(agent.radius), np.array(record.radius), allowed * agent.radius
+            )
         q_values = frozen(as_shaped("q", record.q, agent.q_values.shape))
         self._check_q(agent, q_values)
         self.branches.add_plan(agent, q_values)
@@ -106,7 +112,9 @@ class Replay:
             require_same(learning.memory, found, learning.doubt(), self._allowed_q(learning.agent))
             return
         if is_variant(self.experiment.algorithm) or self.experiment.radius not in (None, "proved"):
-            raise InputError("steps cannot be left out: a checkpoint lacks what this radius or variant remembers")
+            raise InputError(
+                "steps cannot be left out: a checkpoint lacks what this radius or variant remembers"
+            )
         doubt = self.tolerances.numbers + self.tolerances.widening(found.current.grams, found.t)
         require_reachable(learning.memory, found, doubt)
         self._auditor = None  # the claims are about a run from its start
@@ -122,28 +130,32 @@ class Replay:
         if record.steps != self.path.t:
             raise DivergenceError(self.path.t, "steps", self.path.t, record.steps)
 
-    def _learn(self, steps: StepLines) -> tuple[int, DivergenceError | None]:
-        """How many of `steps` were taken, and what is wrong with the last of those."""
-        count, error = len(steps), None
+    def _follow_some(self, steps: StepLines) -> tuple[int, DivergenceError | None]:
+        """How many of `steps` were read, and what is wrong with the last of those."""
         if self.learning:
-            block, error = self.learning.learn(steps)
-            count = len(block.t)
-            self.scene.add(self.learning.before, steps.records[:count])
-            if self._auditor:
-                self._auditor.take_steps(block)
-        else:
-            for record in steps.records:
-                self._observe(record)
+            self.learning.require_no_plan_is_owed()
+        count, error = self.path.first_wrong(steps)
+        if not count:
+            if self.learning:
+                self.scene.add(self.learning.memory, steps.records[:1])
+            return 1, error
+        count, error = self._learn(steps[:count])
         self.steps += count
         if error is None:
-            try:
-                self.path.take(steps[:count], self.branches)
-            except DivergenceError as rejection:
-                error, self.scene = rejection, Scene()
+            self.path.take(steps[:count], self.branches)
+            error = self.path.rejection()
         return count, error
 
-    def _observe(self, record: StepRecord) -> None:
-        self.agent.observe(record.state, record.action, record.next_state)
+    def _learn(self, steps: StepLines) -> tuple[int, DivergenceError | None]:
+        if self.learning is None:
+            for record in steps.records:
+                self.agent.observe(record.state, record.action, record.next_state)
+            return len(steps), None
+        block, error = self.learning.learn(steps)
+        self.scene.add(self.learning.before, steps.records[: len(block.t)])
+        if self._auditor:
+            self._auditor.take_steps(block)
+        return len(block.t), error
 
     def _allowed_q(self, agent: LevisPlusPlus) -> float:
         widening = self.tolerances.widening(agent.current.grams[:1], agent.t)
@@ -169,12 +181,15 @@ class Replay:
         if not overrides(agent, "plan"):
             for id, decided in deciding(planning, backup, allowed).items():
                 self.branches.add(id, decided)
-        noise = self.tolerances.tie_noise() * (1 - planning.accuracy.damping) * float(backup.values.max())
-        residual = 2 * float(np.abs(backup.q_values - q_values).max()) * self.relaxed
+        size = max(1.0, float(backup.values.max())) if backup.values.any() else 0.0  # 0 is backed up exactly
+        noise = self.tolerances.tie_noise() * size
         policy = policy_of(instance, q_values, backup.q_values, self._tie_width, noise)
-        if residual:
-            loose = policy_of(instance, q_values, backup.q_values, self._tie_width, noise + residual)
-            policy = policy._replace(also_greedy=loose.also_greedy)
+        if self.relaxed:  # its Q comes from some V near this one, so only the ties of every V are certain
+            other = back_up(
+                planning, backup.region, backup.values * (1 + np.sin(np.arange(len(q_values))) / 9)
+            )
+            lasting = policy_of(instance, q_values, other.q_values).tied
+            policy = policy._replace(also_greedy=policy.greedy, alike=policy.alike & lasting)
         self.path.policy = policy
 
     def _report(self, event: Event) -> None:

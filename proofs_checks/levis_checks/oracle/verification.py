@@ -1,15 +1,17 @@
 """`verify`: replay a trace, and check the paper's claims on it."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from levis.algorithms import Algorithm
 from levis.errors import InputError, UncertifiedError
-from levis.formats.text import CutOffError, located, open_bytes, parse_lines
-from levis.formats.trace import PlanRecord, StepRecord, event_from_json, header_from_json
+from levis.formats.text import CutOffError, convert, located, open_bytes, parse_lines
+from levis.formats.trace import CheckpointRecord, Choices, EventRecord, PlanRecord, header_from_json
 from levis.model import Instance
 from levis.optimal import solve
 from levis.parameters import require_value_bound
@@ -19,19 +21,24 @@ from levis.tolerances import VALUE_BOUND_SLACK
 from levis_checks.auditor import Auditor
 from levis_checks.judging.claim import Claim
 from levis_checks.judging.verdicts import ClaimResult
-from levis_checks.oracle.divergence import Divergence, DivergenceError
+from levis_checks.oracle.branches import Branch
+from levis_checks.oracle.diagnosis import Mistake, explanations
+from levis_checks.oracle.divergence import DisagreementError, Divergence, DivergenceError
+from levis_checks.oracle.lines import Lines, StepLines, passages
 from levis_checks.oracle.replay import Replay
 from levis_checks.own_code import load_algorithm, load_claims, load_radius
 from levis_checks.tolerances import CLAIM_SLACK, LARGEST_WIDENING, ROUNDED_INSTANCE_FACTOR, Tolerances
+from levis_checks.validity import unmet_premises
 
-Lines = Iterator[tuple[int, Any]]
+Verdict = Literal["conforms", "diverges", "inconclusive"]
+STANDARD_INPUT = "-"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Verification:
     """What the replay of a trace found."""
 
-    verdict: Literal["conforms", "diverges", "inconclusive"]
+    verdict: Verdict
     divergence: Divergence | None
     reason: str | None  # why it is inconclusive
     steps: int  # replayed
@@ -39,13 +46,26 @@ class Verification:
     not_checked: list[str]
     tolerances: Tolerances  # as used
     claims: list[ClaimResult]  # on the part that was replayed
+    episodes: int = 0  # that ended in the steps replayed
+    screened_steps: int = 0  # those that the second replay checked
+    skipped_steps: int = 0  # those that the trace leaves out before its checkpoints
+    branches: list[Branch] = field(default_factory=list)
+    unmet_premises: list[str] = field(default_factory=list)  # of the theorem, by the header
+    caveats: list[str] = field(default_factory=list)  # what `conforms` does not say of this trace
+    problem: dict[str, Any] | None = None  # the minima behind a wrong or undecided Q, for `levis minimize`
+
+    @property
+    def undecided(self) -> list[str]:
+        """The ids of the branches that never decided anything."""
+        return [branch.id for branch in self.branches if not branch.count]
 
     def __repr__(self) -> str:
         detail = f": {self.divergence or self.reason}" if self.divergence or self.reason else ""
+        caveats = ", with caveats" if self.verdict == "conforms" and self.caveats else ""
         violated = "".join(
             f"; {claim.id} is violated" for claim in self.claims if claim.verdict == "violated"
         )
-        return f"<Verification of {self.steps:,} steps: {self.verdict}{detail}{violated}>"
+        return f"<Verification of {self.steps:,} steps: {self.verdict}{caveats}{detail}{violated}>"
 
 
 def verify(
@@ -57,23 +77,29 @@ def verify(
     claims: Iterable[Claim | str] = (),
     algorithm: Algorithm | None = None,
     radius: Radius | None = None,
+    mistakes: Sequence[Mistake] = (),
 ) -> Verification:
-    """Replay the trace file. Raises `InputError`, with the line's number, if it is malformed.
+    """Replay the trace file, or standard input for "-". Raises `InputError` at a malformed line.
 
     `relaxed` is for planners that are not value iteration. `proceed` is told the plans and steps so far.
     `claims` are judged besides the paper's. `algorithm` and `radius` give the code of a user's own.
+    `mistakes` are tried as explanations of a divergence.
     """
     own, algorithm = load_claims(claims), algorithm and load_algorithm(algorithm)
-    radius = None if radius is None else load_radius(radius)
-    with located(trace), open_bytes(Path(trace)) as file:
+    radius, piped = None if radius is None else load_radius(radius), trace == STANDARD_INPUT
+    with (
+        located("standard input" if piped else trace),
+        nullcontext(sys.stdin.buffer) if piped else open_bytes(Path(trace)) as file,
+    ):
         return verify_lines(
-            parse_lines(file),
+            parse_lines(file, EventRecord),
             tolerances,
             relaxed=relaxed,
             proceed=proceed,
             claims=own,
             algorithm=algorithm,
             radius=radius,
+            mistakes=mistakes,
         )
 
 
@@ -86,13 +112,14 @@ def verify_lines(
     claims: Sequence[Claim] = (),
     algorithm: Algorithm | None = None,
     radius: Radius | None = None,
+    mistakes: Sequence[Mistake] = (),
 ) -> Verification:
     """Replay numbered JSON values."""
     number, header = next(lines, (0, None))
     if not number:
         raise InputError("the file is empty")
     with located(f"line {number}"):
-        experiment = header_from_json(header, algorithm, radius)
+        experiment, choices = header_from_json(header, algorithm, radius), convert(header, Choices)
         tie_tolerance = (tolerances or Tolerances()).numbers  # ties are judged on the trace's own Q
         tolerances = tolerances or _default_tolerances(experiment.instance)
         max_value = solve(experiment.instance, experiment.parameters.perturbation).max_value
@@ -100,32 +127,121 @@ def verify_lines(
         require_value_bound(experiment.parameters.value_bound, max_value, max(slack, VALUE_BOUND_SLACK))
     del header
     auditor = Auditor(experiment, claims=claims, relaxed=relaxed, slack=slack)
-    replay = Replay(experiment, tolerances, auditor, relaxed=relaxed, tie_tolerance=tie_tolerance)
-    divergence, reason = None, None
+    replay = Replay(experiment, choices, tolerances, auditor, relaxed=relaxed, tie_tolerance=tie_tolerance)
+    result = run_replay(replay, lines, proceed, mistakes)
+    results, notes = _on_the_trace(auditor, replay)
+    return replace(result, claims=results, not_checked=result.not_checked + notes)
+
+
+def run_replay(
+    replay: Replay, lines: Lines, proceed: Proceed | None = None, mistakes: Sequence[Mistake] = ()
+) -> Verification:
+    """Everything but the claims, for the lines after the header."""
+    divergence, reason, problem, experiment = None, None, None, replay.experiment
     try:
         reason = _feed(replay, lines, proceed)
     except DivergenceError as error:
-        divergence = error.divergence
-    except CutOffError as error:
-        reason = f"the trace is cut off: {error}"
+        known = explanations(experiment, replay.scene, error.divergence, replay.tolerances, mistakes)
+        divergence, problem = replace(error.divergence, mistakes=known), error.problem
     except UncertifiedError as error:
         reason = f"the reference has no certified answer at step {replay.agent.t}: {error}"
-    results, notes = _on_the_trace(auditor, replay.contained)
-    return Verification(
+        problem = error.problem
+    except DisagreementError as error:
+        reason = f"the two replays disagree {error}, which is a bug in levis. Please report it"
+    result = Verification(
         verdict="diverges" if divergence else "inconclusive" if reason else "conforms",
         divergence=divergence,
         reason=reason,
-        steps=replay.agent.t,
+        steps=replay.steps,
         plans=replay.plans,
-        not_checked=[text.format(count) for text, count in replay.unchecked.items()] + notes,
-        tolerances=tolerances,
-        claims=results,
+        not_checked=_not_checked(replay),
+        tolerances=replay.tolerances,
+        claims=[],
+        episodes=replay.path.episodes,
+        screened_steps=replay.learning.screened_steps if replay.learning else 0,
+        skipped_steps=replay.skipped_steps,
+        branches=replay.branches.results(),
+        unmet_premises=unmet_premises(experiment),
+        problem=problem,
     )
+    return replace(result, caveats=_caveats(result, replay.choices))
 
 
-def _on_the_trace(auditor: Auditor, contained: set[str]) -> tuple[list[ClaimResult], list[str]]:
+def _feed(replay: Replay, lines: Lines, proceed: Proceed | None) -> str | None:
+    """Replay to the end line, or say why that is no verdict."""
+    levels, dimension = getattr(replay.agent, "levels", 0), replay.experiment.instance.task.dimension
+    number, reason, rest = 0, None, passages(lines, levels, dimension)
+    try:
+        try:
+            for number, passage in rest:
+                if isinstance(passage, StepLines):
+                    replay.follow(passage)
+                elif _ends(replay, number, passage):
+                    break
+                if proceed and not proceed(replay.plans, replay.path.t):
+                    return "the replay was interrupted"
+            else:
+                reason = "the trace is cut off: it has no end line"
+        except CutOffError as error:
+            reason = f"the trace is cut off: {error}"
+        if rejection := replay.path.rejection(at_the_end=True):
+            raise rejection
+    except DivergenceError as error:
+        error.divergence = replace(error.divergence, line=error.divergence.line or number)
+        raise
+    for number, _ in () if reason else lines:
+        raise InputError(f"line {number}: nothing may follow the end line")
+    return reason or (None if replay.steps else "the trace has no steps")
+
+
+def _ends(replay: Replay, number: int, record: Any) -> bool:
+    """Replay a line that is no step."""
+    with located(f"line {number}"):
+        if isinstance(record, PlanRecord):
+            replay.plan(record)
+        elif isinstance(record, CheckpointRecord):
+            replay.checkpoint(record)
+        else:
+            replay.end(record)
+            return True
+    return False
+
+
+def _not_checked(replay: Replay) -> list[str]:
+    notes = [
+        f"the {field} of {replay.steps - count} steps, which the trace leaves out"
+        for field, count in (replay.learning.given.items() if replay.learning else ())
+        if count < replay.steps
+    ]
+    notes += [text.format(count) for text, count in replay.unchecked.items()]
+    if replay.skipped_steps:
+        notes.append(
+            f"{replay.skipped_steps:,} steps in {replay.gaps:,} gaps before checkpoints, whose sums are "
+            "taken on trust; and the claims after the first gap"
+        )
+    if replay.choices.path == "chosen":
+        notes.append(
+            "the frequencies of successors and of tied actions: the header says that they were chosen"
+        )
+    elif replay.choices.ties != "uniform":
+        notes.append(f"the choice among tied actions: the header names the rule {replay.choices.ties!r:.60}")
+    return notes
+
+
+def _caveats(result: Verification, choices: Choices) -> list[str]:
+    caveats = {
+        f"{len(result.undecided)} of {len(result.branches)} branches never decided": result.undecided,
+        "the header does not meet the theorem's premises": result.unmet_premises,
+        f"{result.skipped_steps:,} steps were skipped": result.skipped_steps,
+        "the path was chosen": choices.path == "chosen",
+        "ties follow another rule": choices.ties != "uniform",
+    }
+    return [caveat for caveat, applies in caveats.items() if applies]
+
+
+def _on_the_trace(auditor: Auditor, replay: Replay) -> tuple[list[ClaimResult], list[str]]:
     """The verdicts, less those about what only the reference computed, and notes that say so."""
-    results, notes = [], []
+    results, notes, contained = [], [], set(+replay.learning.given) if replay.learning else set()
     for result in auditor.results():
         read = auditor.judge.columns_read.get(result.id, set())
         missing = {*auditor.judge.claims[result.id].about, *read & {"weights", "estimates"}} - contained
@@ -135,32 +251,6 @@ def _on_the_trace(auditor: Auditor, contained: set[str]) -> tuple[list[ClaimResu
                 f"the {' and '.join(derived)} that {result.id} reads: they are the reference's, on this path"
             )
     return results, notes
-
-
-def _feed(replay: Replay, lines: Lines, proceed: Proceed | None) -> str | None:
-    """Replay to the end line, or say why not."""
-    for number, value in lines:
-        try:
-            record = event_from_json(value)
-            if isinstance(record, StepRecord):
-                replay.step(record)
-            elif isinstance(record, PlanRecord):
-                replay.plan(record)
-            else:
-                replay.end(record)
-                break
-        except InputError as error:
-            raise InputError(f"line {number}: {error}") from None
-        except DivergenceError as error:
-            error.divergence = replace(error.divergence, line=number)
-            raise
-        if proceed and not proceed(replay.plans, replay.agent.t):
-            return "the replay was interrupted"
-    else:
-        return "the trace is cut off: it has no end line"
-    for number, _ in lines:
-        raise InputError(f"line {number}: nothing may follow the end line")
-    return None
 
 
 def _default_tolerances(instance: Instance) -> Tolerances:

@@ -1,0 +1,194 @@
+"""The cases of `levis conform`: small dense models on which, between them, every branch decides.
+
+A port draws its own path, so each case makes its branches decide on nearly every path, and not on a lucky one.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+
+from levis import limits
+from levis.errors import InputError
+from levis.experiment import Experiment
+from levis.formats.text import convert
+from levis.formats.trace import header_from_json, header_to_json
+from levis.instances.arrays import from_kernels
+from levis.instances.two_state import two_state
+from levis.model import Instance
+from levis.parameters import choose_parameters
+from levis.validation import require_integer
+
+LARGEST_SEED = 2**31 - 1  # it fits any language's integer
+
+
+class Limits(msgspec.Struct):
+    """What a request has besides a header."""
+
+    episodes: int
+    seed: int
+    max_steps: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    name: str
+    about: str
+    experiment: Experiment
+    episodes: int
+    max_steps: int
+    seed: int = 0
+
+    def request(self) -> dict[str, Any]:
+        """The line that a port reads."""
+        ends = Limits(self.episodes, self.seed, self.max_steps)
+        return header_to_json(self.experiment) | msgspec.structs.asdict(ends)
+
+    def reseeded(self, shift: int) -> Self:
+        return replace(self, seed=(self.seed + shift) % (LARGEST_SEED + 1))
+
+
+def case_from_json(value: Any, name: str) -> Case:
+    """The inverse of `Case.request`."""
+    experiment, ends = header_from_json(value), convert(value, Limits)
+    require_integer("episodes", ends.episodes, 1, limits.STEPS)
+    require_integer("max_steps", ends.max_steps, 1, limits.STEPS)
+    require_integer("seed", ends.seed, 0, LARGEST_SEED)
+    return Case(name=name, about="", experiment=experiment, **msgspec.structs.asdict(ends))
+
+
+def chosen_cases(names: Sequence[str] = (), seed: int = 0) -> list[Case]:
+    """The default cases, or those that are named. Each `seed` gives every case another seed."""
+    require_integer("seed", seed, 0, LARGEST_SEED)
+    known = {case.name: case.reseeded(1000 * seed) for case in default_cases()}
+    if unknown := [name for name in names if name not in known]:
+        raise InputError(f"there is no case {unknown[0]!r}; there are {', '.join(known)}")
+    return [known[name] for name in dict.fromkeys(names or known)]
+
+
+@cache
+def default_cases() -> tuple[Case, ...]:
+    """The quickest to fail, and the easiest to read, come first."""
+    cases = (
+        _case("two-state", "the paper's example, ended by its episodes", two_state(d=3), 600, 2e-4, episodes=100),
+        _case("mixture", "the goal is not the last state, and costs differ", _rooms(), 2000, 1e-4, levels=4),
+        _case(
+            "weak-prior",
+            "γ²·u decides weights, and estimates leave [0, 1]",
+            two_state(d=3, value=10.0, gap=0.5),
+            150,
+            0.0,
+            regularization=0.002,
+            levels=3,
+        ),
+        _case(
+            "strong-prior",
+            "√λ·S_θ decides the radius, and the features are small",
+            _rescaled(_rooms(), 0.25),
+            300,
+            1e-3,
+            regularization=0.5,
+            failure_probability=0.2,
+            levels=2,
+        ),
+        _case(
+            "empty-set",
+            "the ellipsoid misses the equalities, then the facets, and then grows into 𝓑",
+            _exits([[1.0, -2.0], [0.5, -0.9], [-0.5, 1.6]], [2.5, 1.0], [1.0, 1.0, 1.0]),
+            600,
+            0.01,
+            regularization=40.0,
+            theta_bound=0.0,
+            levels=3,
+        ),
+        _case(
+            "lost-truth",
+            "the ellipsoid has lost θ*, so V passes B",
+            _exits([[0.02, 0.1], [0.01, 0.15], [-0.004, 0.1]], [20.0, 1.0], [1.0, 0.9, 0.4]),
+            300,
+            1e-4,
+            theta_bound=0.0,
+            levels=3,
+        ),
+        _case("zero-costs", "ρ-LEVIS++, with a dozen levels", _rooms(free=True), 400, 1e-4, levels=12),
+        _case(
+            "cheap-steps",
+            "DEVI stops at Q = c, so ties are exact, and 1/t decides weights",
+            _exits([[0.01, 0.01], [0.0, 0.01], [-0.01, 0.01]], [0.5, 1.0], [0.003, 0.003, 0.003]),
+            600,
+            1e-4,
+            levels=3,
+        ),
+        _case("ties", "at the paper's radius all actions tie, though Q* differs", _doors(), 6000, 1.0, levels=2),
+        _case("many-actions", "16 actions, and d = 5", two_state(d=5), 60, 1e-3),
+        _case("levels", "each level triggers plans", _ladder(), 1500, 1e-4, levels=4, regularization=0.02),
+        _case(
+            "long",
+            "t⁴ overflows 64 bits, and slightly wrong chances show",
+            two_state(d=2),
+            132_000,
+            1e-3,
+            levels=2,
+        ),
+    )
+    return tuple(case.reseeded(number) for number, case in enumerate(cases, 1))
+
+
+def _case(
+    name: str, about: str, instance: Instance, steps: int, scale: float, episodes: int = 0, **given: Any
+) -> Case:
+    parameters = choose_parameters(instance, episodes or steps, radius_scale=scale, **given)
+    experiment = Experiment(instance, parameters)
+    return Case(name=name, about=about, experiment=experiment, episodes=episodes or steps, max_steps=steps)
+
+
+def _exits(chances: list[list[float]], theta: list[float], costs: list[float]) -> Instance:
+    """Two states. Action a reaches the goal with chance ⟨chances[a], θ⟩, and the last entry of θ is 1."""
+    exits, one = np.array(chances), np.eye(len(theta))[-1]
+    features = [np.stack([one - exits, exits], axis=1), [[0 * one, one]] * len(exits)]
+    return Instance(
+        features=features, theta=theta, costs=[costs, [0.0] * len(costs)], initial_state=0, goal_state=1
+    )
+
+
+def _moves(moves: list[list[list[int]]], weights: list[float], costs: Any, start: int, goal: int) -> Instance:
+    """A mixture of deterministic kernels: kernel i leads from s by a to moves[s][a][i]."""
+    kernels = np.eye(len(moves))[np.array(moves)].transpose(2, 0, 1, 3)
+    return from_kernels(kernels, weights, costs, initial_state=start, goal_state=goal)
+
+
+def _rooms(*, free: bool = False) -> Instance:
+    moves = [
+        [[1, 3, 0], [3, 1, 2], [0, 2, 1]],
+        [[1, 1, 1]] * 3,
+        [[0, 3, 2], [3, 2, 0], [2, 0, 1]],
+        [[2, 1, 3], [0, 3, 1], [3, 0, 0]],
+    ]
+    costs = np.array([[0.9, 0.45, 0.3], [0.0] * 3, [0.35, 0.2, 0.7], [0.8, 0.55, 0.15]])
+    return _moves(moves, [0.5, 0.3, 0.2], costs * (costs > 0.25) if free else costs, start=2, goal=1)
+
+
+def _doors() -> Instance:
+    """Each action has a kernel under which it reaches the goal. Otherwise it leads to a slow state."""
+    moves = [[[2, 1, 1, 0], [1, 2, 1, 1], [1, 1, 2, 0]], [[1, 1, 1, 2], [1, 0, 1, 2], [1, 1, 0, 2]], [[2] * 4] * 3]
+    return _moves(moves, [0.15, 0.2, 0.6, 0.05], [[1.0] * 3, [1.0] * 3, [0.0] * 3], start=0, goal=2)
+
+
+def _ladder() -> Instance:
+    """Values near B and far under it, so that the levels' features point different ways."""
+    moves = [[[1, 0, 0], [0, 1, 2]], [[2, 1, 0], [3, 0, 1]], [[3, 1, 2], [2, 3, 0]], [[3] * 3] * 2]
+    costs = [[0.3, 0.4], [0.3, 0.5], [0.2, 0.3], [0.0, 0.0]]
+    return _moves(moves, [0.5, 0.3, 0.2], costs, start=0, goal=3)
+
+
+def _rescaled(instance: Instance, factor: float) -> Instance:
+    return Instance(
+        features=instance.features * factor,
+        theta=instance.theta / factor,
+        costs=instance.costs,
+        initial_state=instance.initial_state,
+        goal_state=instance.goal_state,
+    )

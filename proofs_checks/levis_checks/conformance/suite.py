@@ -1,0 +1,112 @@
+"""`levis conform`: runs a port on cases until one fails, then shrinks that one and leaves it in a folder."""
+
+import os
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from levis.formats.text import located
+from levis_checks.conformance.cases import Case
+from levis_checks.conformance.trial import Settings, Trial, try_port
+from levis_checks.oracle.branches import BRANCHES, Branch
+from levis_checks.oracle.verification import Verdict
+
+SEEDS = 3  # that a case may use, if the reference has no answer on a path
+SHRINKING_SECONDS = 10.0  # after which no smaller case is begun
+OTHER_SEEDS = 4  # on which an earlier failure is looked for
+
+Attempt = Callable[[Case], Trial]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conformance:
+    trials: list[Trial]  # only the last can have failed
+    skipped: list[Case]  # those after it
+    shrunk: Trial | None  # the same failure, on as small a request as was found
+    files: dict[str, Path]  # of that failure: its request, its trace, and for a wrong Q its problem
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.trials[-1].verdict
+
+    @property
+    def branches(self) -> list[Branch]:
+        counts = Counter[str]()
+        for trial in self.trials:
+            counts.update({branch.id: branch.count for branch in trial.replay.branches} if trial.replay else {})
+        return [Branch(id, when, counts[id]) for id, when in BRANCHES.items()]
+
+
+def conform(
+    command: Sequence[str],
+    cases: Sequence[Case],
+    settings: Settings,
+    *,
+    folder: Path | None = None,
+    on_trial: Callable[[Trial], None] = lambda _: None,
+) -> Conformance:
+    """A failure's files go into a new folder, inside `folder` or among the temporary files."""
+    with tempfile.TemporaryDirectory(prefix="levis-") as scratch:
+        traces = _Traces(Path(scratch), command, settings)
+        trials = until_one_fails(cases, traces.attempt, on_trial)
+        if not trials[-1].kind or trials[-1].kind == "interrupted":
+            return Conformance(trials=trials, skipped=[*cases[len(trials) :]], shrunk=None, files={})
+        smallest = shrunk(trials[-1], traces.attempt_quickly)
+        smallest = traces.diagnosed(smallest, like=trials[-1])
+        files = _leave(smallest, traces.path_of(smallest), folder)
+    return Conformance(trials=trials, skipped=[*cases[len(trials) :]], shrunk=smallest, files=files)
+
+
+def until_one_fails(
+    cases: Sequence[Case], attempt: Attempt, on_trial: Callable[[Trial], None] = lambda _: None
+) -> list[Trial]:
+    trials = []
+    for case in cases:
+        for shift in range(SEEDS):
+            if (trial := attempt(case.reseeded(100 * shift))).kind != "undecided":
+                break
+        trials.append(trial)
+        on_trial(trial)
+        if trial.kind:
+            break
+    return trials
+
+
+def shrunk(failed: Trial, attempt: Attempt) -> Trial:
+    """Take each smaller case that fails in the same way. A hang would cost its whole wait at every try."""
+    deadline = time.monotonic() + SHRINKING_SECONDS * (failed.verdict == "diverges")
+    while time.monotonic() < deadline:
+        for case in _smaller(failed):
+            if time.monotonic() > deadline:
+                return failed
+            if _way_of(trial := attempt(case)) == _way_of(failed):
+                failed = trial
+                break
+        else:
+            break
+    return failed
+
+
+def _way_of(trial: Trial) -> tuple[str | None, str | None]:
+    found = trial.replay and trial.replay.divergence
+    return trial.kind, found.field if found else None
+
+
+def _smaller(failed: Trial) -> Iterator[Case]:
+    """Fewer steps, then fewer levels, then other paths that are shorter."""
+    case, found = failed.case, failed.replay and failed.replay.divergence
+    if found and found.t < case.max_steps:
+        yield replace(case, max_steps=max(1, found.t))
+    elif not found:
+        lengths = {case.max_steps - (case.max_steps >> k) for k in range(1, case.max_steps.bit_length())}
+        yield from (replace(case, max_steps=steps) for steps in sorted({1, *lengths} - {case.max_steps}))
+    given = case.experiment.parameters
+    for levels in range(2, given.levels):
+        yield replace(case, experiment=replace(case.experiment, parameters=replace(given, levels=levels)))
+    if found and case.max_steps > 1:
+        yield from (replace(case.reseeded(1 + k), max_steps=case.max_steps - 1) for k in range(OTHER_SEEDS))
