@@ -108,7 +108,7 @@ static real whiten(const Level *level, const real *x, real *z) {
 }
 
 static void fit(Level *level) {
-    real b[DIM], z[DIM];
+    real b[DIM] = {0}, z[DIM];
     level->log_det = 0;
     EACH(i, d) EACH(j, i + 1) {
         real rest = level->gram[i][j].sum;

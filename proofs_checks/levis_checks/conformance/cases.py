@@ -1,11 +1,13 @@
 """The cases of `levis conform`: small dense models on which, between them, every branch decides.
 
-A port draws its own path, so each case makes its branches decide on nearly every path, and not on a lucky one.
+A port draws its own path, so each case makes its branches decide on nearly every path, not a lucky one.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import product
+from pathlib import Path
 from typing import Any, Self
 
 import msgspec
@@ -14,7 +16,8 @@ import numpy as np
 from levis import limits
 from levis.errors import InputError
 from levis.experiment import Experiment
-from levis.formats.text import convert
+from levis.formats.fields import DENSE_VERSION
+from levis.formats.text import convert, located, open_bytes, parse
 from levis.formats.trace import header_from_json, header_to_json
 from levis.instances.arrays import from_kernels
 from levis.instances.two_state import two_state
@@ -33,7 +36,7 @@ class Limits(msgspec.Struct):
     max_steps: int
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Case:
     name: str
     about: str
@@ -51,13 +54,17 @@ class Case:
         return replace(self, seed=(self.seed + shift) % (LARGEST_SEED + 1))
 
 
-def case_from_json(value: Any, name: str) -> Case:
-    """The inverse of `Case.request`."""
-    experiment, ends = header_from_json(value), convert(value, Limits)
-    require_integer("episodes", ends.episodes, 1, limits.STEPS)
-    require_integer("max_steps", ends.max_steps, 1, limits.STEPS)
-    require_integer("seed", ends.seed, 0, LARGEST_SEED)
-    return Case(name=name, about="", experiment=experiment, **msgspec.structs.asdict(ends))
+def read_case(path: Path) -> Case:
+    """The case whose `request` is in the file."""
+    with located(path), open_bytes(path) as file:
+        value = parse(file.read(limits.TEXT_BYTES + 1))
+        experiment, ends = header_from_json(value), convert(value, Limits)
+        require_integer("episodes", ends.episodes, 1, limits.STEPS)
+        require_integer("max_steps", ends.max_steps, 1, limits.STEPS)
+        require_integer("seed", ends.seed, 0, LARGEST_SEED)
+        if value["instance"]["version"] != DENSE_VERSION:
+            raise InputError(f"instance: a request has the dense form, which is version {DENSE_VERSION}")
+    return Case(name="request", about=str(path), experiment=experiment, **msgspec.structs.asdict(ends))
 
 
 def chosen_cases(names: Sequence[str] = (), seed: int = 0) -> list[Case]:
@@ -73,11 +80,13 @@ def chosen_cases(names: Sequence[str] = (), seed: int = 0) -> list[Case]:
 def default_cases() -> tuple[Case, ...]:
     """The quickest to fail, and the easiest to read, come first."""
     cases = (
-        _case("two-state", "the paper's example, ended by its episodes", two_state(d=3), 600, 2e-4, episodes=100),
+        _case(
+            "two-state", "the paper's example, ended by its episodes", two_state(d=3), 600, 2e-4, episodes=100
+        ),
         _case("mixture", "the goal is not the last state, and costs differ", _rooms(), 2000, 1e-4, levels=4),
         _case(
             "weak-prior",
-            "γ²·u decides weights, and estimates leave [0, 1]",
+            "γ²·u decides weights, and estimated means fall under 0",
             two_state(d=3, value=10.0, gap=0.5),
             150,
             0.0,
@@ -122,9 +131,11 @@ def default_cases() -> tuple[Case, ...]:
             1e-4,
             levels=3,
         ),
-        _case("ties", "at the paper's radius all actions tie, though Q* differs", _doors(), 6000, 1.0, levels=2),
+        _case(
+            "ties", "at the paper's radius all actions tie, though Q* differs", _doors(), 6000, 1.0, levels=2
+        ),
         _case("many-actions", "16 actions, and d = 5", two_state(d=5), 60, 1e-3),
-        _case("levels", "each level triggers plans", _ladder(), 1500, 1e-4, levels=4, regularization=0.02),
+        _case("overshoot", "estimated means pass 1", _detour(), 300, 1.0, regularization=0.02, levels=2),
         _case(
             "long",
             "t⁴ overflows 64 bits, and slightly wrong chances show",
@@ -173,15 +184,23 @@ def _rooms(*, free: bool = False) -> Instance:
 
 def _doors() -> Instance:
     """Each action has a kernel under which it reaches the goal. Otherwise it leads to a slow state."""
-    moves = [[[2, 1, 1, 0], [1, 2, 1, 1], [1, 1, 2, 0]], [[1, 1, 1, 2], [1, 0, 1, 2], [1, 1, 0, 2]], [[2] * 4] * 3]
+    moves = [
+        [[2, 1, 1, 0], [1, 2, 1, 1], [1, 1, 2, 0]],
+        [[1, 1, 1, 2], [1, 0, 1, 2], [1, 1, 0, 2]],
+        [[2] * 4] * 3,
+    ]
     return _moves(moves, [0.15, 0.2, 0.6, 0.05], [[1.0] * 3, [1.0] * 3, [0.0] * 3], start=0, goal=2)
 
 
-def _ladder() -> Instance:
-    """Values near B and far under it, so that the levels' features point different ways."""
-    moves = [[[1, 0, 0], [0, 1, 2]], [[2, 1, 0], [3, 0, 1]], [[3, 1, 2], [2, 3, 0]], [[3] * 3] * 2]
-    costs = [[0.3, 0.4], [0.3, 0.5], [0.2, 0.3], [0.0, 0.0]]
-    return _moves(moves, [0.5, 0.3, 0.2], costs, start=0, goal=3)
+def _detour() -> Instance:
+    """From the start, some actions are sure to meet a state whose value is nearly B, and some never do."""
+    one, signs = np.eye(4)[-1], np.array(list(product((1.0, -1.0), repeat=3)))
+    chances, features = np.column_stack([signs, np.full(len(signs), 0.5)]), np.zeros((3, len(signs), 3, 4))
+    features[0, :, 1], features[0, :, 2], features[1:, :, 2] = chances, one - chances, one
+    costs = np.outer([0.25, 1.0, 0.0], np.ones(len(signs)))
+    return Instance(
+        features=features, theta=[0.25, -0.25, 0.0, 1.0], costs=costs, initial_state=0, goal_state=2
+    )
 
 
 def _rescaled(instance: Instance, factor: float) -> Instance:

@@ -51,7 +51,11 @@ class PortProcess(io.RawIOBase):
             given.seek(0)
             try:
                 self._process = self._port = subprocess.Popen(
-                    command, stdin=given, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
+                    command,
+                    stdin=given,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    start_new_session=True,
                 )
             except OSError as error:
                 raise InputError(f"{command[0]}: it cannot be started: {error.strerror}") from None

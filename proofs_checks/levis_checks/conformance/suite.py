@@ -1,6 +1,6 @@
 """`levis conform`: runs a port on cases until one fails, then shrinks that one and leaves it in a folder."""
 
-import os
+import shutil
 import tempfile
 import time
 from collections import Counter
@@ -14,6 +14,7 @@ from levis.formats.text import located
 from levis_checks.conformance.cases import Case
 from levis_checks.conformance.trial import Settings, Trial, try_port
 from levis_checks.oracle.branches import BRANCHES, Branch
+from levis_checks.oracle.diagnosis import Mistake
 from levis_checks.oracle.verification import Verdict
 
 SEEDS = 3  # that a case may use, if the reference has no answer on a path
@@ -38,7 +39,9 @@ class Conformance:
     def branches(self) -> list[Branch]:
         counts = Counter[str]()
         for trial in self.trials:
-            counts.update({branch.id: branch.count for branch in trial.replay.branches} if trial.replay else {})
+            counts.update(
+                {branch.id: branch.count for branch in trial.replay.branches} if trial.replay else {}
+            )
         return [Branch(id, when, counts[id]) for id, when in BRANCHES.items()]
 
 
@@ -47,18 +50,25 @@ def conform(
     cases: Sequence[Case],
     settings: Settings,
     *,
+    mistakes: Sequence[Mistake] = (),
     folder: Path | None = None,
     on_trial: Callable[[Trial], None] = lambda _: None,
 ) -> Conformance:
     """A failure's files go into a new folder, inside `folder` or among the temporary files."""
     with tempfile.TemporaryDirectory(prefix="levis-") as scratch:
-        traces = _Traces(Path(scratch), command, settings)
-        trials = until_one_fails(cases, traces.attempt, on_trial)
-        if not trials[-1].kind or trials[-1].kind == "interrupted":
-            return Conformance(trials=trials, skipped=[*cases[len(trials) :]], shrunk=None, files={})
-        smallest = shrunk(trials[-1], traces.attempt_quickly)
-        smallest = traces.diagnosed(smallest, like=trials[-1])
-        files = _leave(smallest, traces.path_of(smallest), folder)
+        traces: dict[Case, Path] = {}  # of the failures
+
+        def attempt(case: Case) -> Trial:
+            with Path(scratch, f"{len(traces)}.jsonl").open("wb") as copy:
+                trial = try_port(command, case, settings, copy)
+            traces.update({case: Path(copy.name)} if trial.kind else {})
+            return trial
+
+        trials = until_one_fails(cases, attempt, on_trial)
+        failed, smallest, files = trials[-1].kind not in (None, "interrupted"), None, {}
+        if failed:
+            smallest = shrunk(trials[-1], attempt).diagnosed(mistakes)
+            files = _leave(smallest, traces[smallest.case], folder)
     return Conformance(trials=trials, skipped=[*cases[len(trials) :]], shrunk=smallest, files=files)
 
 
@@ -110,3 +120,17 @@ def _smaller(failed: Trial) -> Iterator[Case]:
         yield replace(case, experiment=replace(case.experiment, parameters=replace(given, levels=levels)))
     if found and case.max_steps > 1:
         yield from (replace(case.reseeded(1 + k), max_steps=case.max_steps - 1) for k in range(OTHER_SEEDS))
+
+
+def _leave(failed: Trial, trace: Path, parent: Path | None) -> dict[str, Path]:
+    with located(parent or "the temporary folder"):
+        folder = Path(tempfile.mkdtemp(prefix=f"levis-{failed.case.name}-", dir=parent))
+        files = {
+            "request": folder / "request.json",
+            "trace": Path(shutil.copy(trace, folder / "trace.jsonl")),
+        }
+        files["request"].write_bytes(msgspec.json.encode(failed.case.request()) + b"\n")
+        if problem := failed.replay and failed.replay.problem:
+            files["problem"] = folder / "problem.jsonl"
+            files["problem"].write_bytes(msgspec.json.encode(problem) + b"\n")
+    return files

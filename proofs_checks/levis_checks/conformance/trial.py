@@ -18,7 +18,7 @@ from levis_checks.oracle.comparing import are_close, as_shaped
 from levis_checks.oracle.diagnosis import Mistake
 from levis_checks.oracle.lines import Lines
 from levis_checks.oracle.replay import Replay
-from levis_checks.oracle.verification import Verdict, Verification, run_replay
+from levis_checks.oracle.verification import Verdict, Verification, diagnosed, run_replay
 from levis_checks.tolerances import Tolerances
 
 PATIENCE = 30.0  # seconds for which a port may be silent
@@ -34,7 +34,6 @@ class Settings:
     tolerances: Tolerances = field(default_factory=Tolerances)
     relaxed: bool = False
     timeout: float | None = None  # the seconds for which it may be silent
-    mistakes: Sequence[Mistake] = ()
     proceed: Callable[[], bool] = lambda: True
 
 
@@ -48,10 +47,19 @@ class Trial:
     replay: Verification | None = None
     last_words: str = ""  # the end of the port's standard error
     left_children: bool = False
+    state: Replay | None = None  # of the replay where it failed
 
     @property
     def verdict(self) -> Verdict:
         return VERDICTS[self.kind] if self.kind else "conforms"
+
+    def diagnosed(self, mistakes: Sequence[Mistake]) -> "Trial":
+        """With those of `mistakes` that would explain its divergence."""
+        return (
+            replace(self, replay=diagnosed(self.replay, self.state, mistakes))
+            if self.replay and self.state
+            else self
+        )
 
 
 VERDICTS: dict[str, Verdict] = {
@@ -104,13 +112,13 @@ def judge(case: Case, lines: Lines, settings: Settings) -> Trial:
         replay = Replay(
             case.experiment, choices, tolerances, None, relaxed=relaxed, tie_tolerance=tolerances.numbers
         )
-        result = run_replay(replay, _within_limits(case, lines), mistakes=settings.mistakes)
+        result = run_replay(replay, _within_limits(case, lines))
     except _BreachError as error:
         return Trial(case=case, kind=error.args[0], message=error.args[1])
     except InputError as error:
         return Trial(case=case, kind="garbage", message=str(error))
     kind, message = _failure_in(case, result)
-    return Trial(case=case, kind=kind, message=message, replay=result)
+    return Trial(case=case, kind=kind, message=message, replay=result, state=replay if kind else None)
 
 
 def _failure_in(case: Case, result: Verification) -> tuple[str | None, str]:

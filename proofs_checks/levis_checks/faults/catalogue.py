@@ -1,5 +1,7 @@
 """The faults: mistakes that implementations of this and of related algorithms are prone to."""
 
+from functools import partial
+
 from levis import regression
 from levis.agent import LevisPlusPlus
 from levis.confidence.polytope import make_polytope
@@ -8,8 +10,9 @@ from levis.devi import backup, devi, sweeps
 from levis.greedy import greedy_action
 from levis.home import estimated_variances, home, value_powers
 from levis.radius import paper_radius
-from levis_checks.faults.planting import Fault
+from levis_checks.faults.planting import Fault, planted
 from levis_checks.faults.radii import RADIUS_FAULTS
+from levis_checks.oracle.diagnosis import Mistake
 
 FAULTS = (
     # The radius
@@ -368,6 +371,7 @@ FAULTS = (
         ("run-zero-costs",),
     ),
 )
+MISTAKES = tuple(Mistake(fault.id, fault.mistake, partial(planted, fault)) for fault in FAULTS)
 
 
 def caught_by(vector: str) -> dict[str, str]:

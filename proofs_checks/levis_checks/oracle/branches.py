@@ -5,9 +5,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from levis.agent import LevisPlusPlus
-from levis.arrays import Booleans, Floats
+from levis.arrays import Floats
 from levis.experiment import Experiment
 from levis_checks.oracle.screen import Terms
 
@@ -85,7 +86,7 @@ class Branches:
     def results(self) -> list[Branch]:
         return [Branch(id, BRANCHES[id], self._counts[id]) for id in self._ids]
 
-    def add(self, id: str, decided: Booleans | bool) -> None:
+    def add(self, id: str, decided: ArrayLike) -> None:
         self._counts[id] += int(np.count_nonzero(decided))
 
     def add_weights(self, terms: Terms) -> None:
@@ -97,7 +98,7 @@ class Branches:
         self.add("top-weight-gamma", by_gamma[-1])
         under, over, first, second = terms.means < 0, terms.means > 1, 2 * terms.widths[:-1], terms.widths[1:]
         for id, applies in {
-            "weight-variance": True,
+            "weight-variance": by_variance[:-1],
             "mean-clipped-at-0": under[:-1] | under[1:],
             "mean-clipped-at-1": over[:-1] | over[1:],
             "negative-variance": terms.estimated_variances < 0,

@@ -23,7 +23,7 @@ class Eliminated(NamedTuple):
 
     def uncertainties(self) -> Floats:
         """‖x_l‖ in Σ_l⁻¹ before each step."""
-        return np.sqrt(sum(row[-1] ** 2 / row[0] for row in self.rows))[:, :-1]
+        return np.asarray(sum(row[-1] ** 2 / row[0] for row in self.rows))[:, :-1] ** 0.5
 
     def log_determinants(self) -> Floats:
         """After each step."""

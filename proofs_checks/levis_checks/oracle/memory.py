@@ -15,9 +15,6 @@ class Sums(NamedTuple):
     grams: Floats  # Σ_l
     responses: Floats  # b_l
 
-    def estimates(self) -> Floats:
-        return np.linalg.solve(self.grams, self.responses[..., None])[..., 0]
-
     def log_determinants(self) -> Floats:
         return np.asarray(np.linalg.slogdet(self.grams)[1])
 

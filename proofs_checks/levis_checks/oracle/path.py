@@ -92,7 +92,7 @@ class Path:
             self._ties.count(states, actions, self.policy.alike)
         offered = self.instance.task.available
         branches.add("tie", (self.policy.tied.sum(axis=1) > 1)[states])
-        branches.add("worse-action", (offered & ~self.policy.greedy).any(axis=1)[states])
+        branches.add("worse-action", (offered & ~self.policy.greedy).sum(axis=1)[states])
         branches.add("restart", (self._states_before(steps) == goal) & (steps.t > 1))
         self.t, self.state = int(steps.t[-1]), int(steps.next_states[-1])
         self.episodes += int((steps.next_states == goal).sum())

@@ -36,7 +36,7 @@ class Terms:
     @cached_property
     def estimated_variances(self) -> Floats:
         moments = self.means.clip(0.0, 1.0)
-        return moments[1:] - moments[:-1] * moments[:-1]
+        return np.asarray(moments[1:] - moments[:-1] * moments[:-1])
 
     @cached_property
     def errors(self) -> Floats:
@@ -51,8 +51,11 @@ class Terms:
         return np.asarray(np.maximum(np.maximum(self.upper_variances, 1 / self.t), self.gamma_floors))
 
     def first(self, steps: int) -> "Terms":
-        by_step = (self.t, self.means, self.widths, self.gamma_floors)
-        return self if steps == len(self.t) else Terms(*(each[..., :steps] for each in by_step))  # type: ignore[arg-type]
+        if steps == len(self.t):
+            return self
+        return Terms(
+            self.t[:steps], *(each[:, :steps] for each in (self.means, self.widths, self.gamma_floors))
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,6 +32,7 @@ from levis_checks.validity import unmet_premises
 
 Verdict = Literal["conforms", "diverges", "inconclusive"]
 STANDARD_INPUT = "-"
+OTHER_TIES = "ties follow another rule"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -128,21 +129,26 @@ def verify_lines(
     del header
     auditor = Auditor(experiment, claims=claims, relaxed=relaxed, slack=slack)
     replay = Replay(experiment, choices, tolerances, auditor, relaxed=relaxed, tie_tolerance=tie_tolerance)
-    result = run_replay(replay, lines, proceed, mistakes)
+    result = diagnosed(run_replay(replay, lines, proceed), replay, mistakes)
     results, notes = _on_the_trace(auditor, replay)
     return replace(result, claims=results, not_checked=result.not_checked + notes)
 
 
-def run_replay(
-    replay: Replay, lines: Lines, proceed: Proceed | None = None, mistakes: Sequence[Mistake] = ()
-) -> Verification:
+def diagnosed(result: Verification, replay: Replay, mistakes: Sequence[Mistake]) -> Verification:
+    """`result`, with those of `mistakes` that would explain its divergence."""
+    if not (found := result.divergence):
+        return result
+    known = explanations(replay.experiment, replay.scene, found, replay.tolerances, mistakes)
+    return replace(result, divergence=replace(found, mistakes=known))
+
+
+def run_replay(replay: Replay, lines: Lines, proceed: Proceed | None = None) -> Verification:
     """Everything but the claims, for the lines after the header."""
     divergence, reason, problem, experiment = None, None, None, replay.experiment
     try:
         reason = _feed(replay, lines, proceed)
     except DivergenceError as error:
-        known = explanations(experiment, replay.scene, error.divergence, replay.tolerances, mistakes)
-        divergence, problem = replace(error.divergence, mistakes=known), error.problem
+        divergence, problem = error.divergence, error.problem
     except UncertifiedError as error:
         reason = f"the reference has no certified answer at step {replay.agent.t}: {error}"
         problem = error.problem
@@ -234,7 +240,7 @@ def _caveats(result: Verification, choices: Choices) -> list[str]:
         "the header does not meet the theorem's premises": result.unmet_premises,
         f"{result.skipped_steps:,} steps were skipped": result.skipped_steps,
         "the path was chosen": choices.path == "chosen",
-        "ties follow another rule": choices.ties != "uniform",
+        OTHER_TIES: choices.ties != "uniform",
     }
     return [caveat for caveat, applies in caveats.items() if applies]
 

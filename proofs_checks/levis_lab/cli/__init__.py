@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
-from levis_lab.cli import claims, conformance, falsify, instances, oracle, proofs, runs, study
+from levis_lab.cli import claims, conform, conformance, falsify, instances, oracle, proofs, runs, study
 from levis_lab.cli.failures import exit_code_for
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for commands in (runs, falsify, instances, oracle, conformance, claims, proofs, study):
+for commands in (runs, falsify, instances, oracle, conform, conformance, claims, proofs, study):
     app.add_typer(commands.app)
 
 

@@ -25,6 +25,13 @@ def exit_code_for(error: BaseException) -> int:
         return ExitCode.INTERNAL_ERROR
 
 
+def saved_problem(problem: object) -> str:
+    """The name of a new file that holds `problem`, for `levis minimize`."""
+    with tempfile.NamedTemporaryFile(prefix="levis-problem-", suffix=".jsonl", delete=False) as file:
+        file.write(msgspec.json.encode(problem) + b"\n")
+    return file.name
+
+
 def _place_in_own_code(error: BaseException) -> str | None:
     own_code = sys.modules.get("levis_checks.own_code")  # no file was loaded unless this was
     return own_code.place_in_own_code(error) if own_code else None
@@ -36,9 +43,8 @@ def _explain(error: BaseException, place: str | None) -> ExitCode:
     if isinstance(error, UncertifiedError):
         say(f"levis: inconclusive: {error}", stderr=True)
         if error.problem:
-            with tempfile.NamedTemporaryFile(prefix="levis-problem-", suffix=".jsonl", delete=False) as file:
-                file.write(msgspec.json.encode(error.problem) + b"\n")
-            say(f"For an exact answer to that problem: levis minimize {file.name}", stderr=True)
+            path = saved_problem(error.problem)
+            say(f"For an exact answer to that problem: levis minimize {path}", stderr=True)
         return ExitCode.INCONCLUSIVE
     notes = "".join(f"\n{note}" for note in getattr(error, "__notes__", ()))
     if place:

@@ -3,24 +3,53 @@
 import shlex
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from levis_lab.cli.options import Claims
-from levis_lab.cli.output import ExitCode, Interruption, Json, own_prints_aside, print_json, progress_bar, say
+from levis_lab.cli.output import ExitCode, Interruption, own_prints_aside, print_json, progress_bar, say
+
+if TYPE_CHECKING:
+    from levis_checks.tolerances import Tolerances
 
 app = typer.Typer()
+
+Relaxed = Annotated[bool, typer.Option("--relaxed", help="Ask of Q only what the proofs need.")]
+Float32 = Annotated[bool, typer.Option("--float32", help="Use the tolerances for float32.")]
+Tolerance = Annotated[float | None, typer.Option(help="For weights, estimates and radii.")]
+QTolerance = Annotated[float | None, typer.Option(help="For Q, in units of B.")]
+Roundoff = Annotated[float | None, typer.Option(help="Added to both, times the condition of Σ.")]
+WORST_FIRST = ExitCode.WRONG, ExitCode.BAD_INPUT, ExitCode.INCONCLUSIVE, ExitCode.FINE
+
+
+def tolerances_of(float32: bool, **options: float | None) -> "Tolerances | None":
+    """None if no option is given."""
+    from levis_checks.tolerances import Tolerances
+
+    given = {name: value for name, value in options.items() if value is not None}
+    return replace(Tolerances.float32() if float32 else Tolerances(), **given) if given or float32 else None
+
+
+def options_for(tolerances: "Tolerances | None", relaxed: bool) -> list[str]:
+    """The words that ask for these again."""
+    words = "--tolerance {numbers} --q-tolerance {q} --roundoff {roundoff}"
+    return ["--relaxed"] * relaxed + (words.format(**vars(tolerances)).split() if tolerances else [])
 
 
 @app.command()
 def verify(
-    trace: Annotated[Path, typer.Argument(help="A trace in JSON Lines; gzipped if it ends in .gz.")],
-    relaxed: Annotated[bool, typer.Option("--relaxed", help="Ask of Q only what the proofs need.")] = False,
-    float32: Annotated[bool, typer.Option("--float32", help="Use the tolerances for float32.")] = False,
-    tolerance: Annotated[float | None, typer.Option(help="For weights, estimates and radii.")] = None,
-    q_tolerance: Annotated[float | None, typer.Option(help="For Q, in units of B.")] = None,
-    roundoff: Annotated[float | None, typer.Option(help="Added to both, times the condition of Σ.")] = None,
+    traces: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="TRACE...", help="JSON Lines; gzipped if the name ends in .gz; - for standard input."
+        ),
+    ],
+    relaxed: Relaxed = False,
+    float32: Float32 = False,
+    tolerance: Tolerance = None,
+    q_tolerance: QTolerance = None,
+    roundoff: Roundoff = None,
     claim: Claims = None,
     algorithm: Annotated[
         str | None, typer.Option(metavar="FILE.py:CLASS", help="Replay it as this variant.")
@@ -28,57 +57,55 @@ def verify(
     radius: Annotated[
         str | None, typer.Option(metavar="FILE.py:NAME", help="Replay it under this schedule.")
     ] = None,
-    json: Json = False,
+    json: Annotated[
+        bool, typer.Option("--json", help="Print a line of JSON for each trace instead.")
+    ] = False,
 ) -> None:
-    """Replay another implementation's trace, and report the first step at which it is wrong."""
+    """Replay another implementation's traces, and report the first step at which each is wrong."""
+    from levis.errors import InputError
+    from levis_checks.faults.catalogue import MISTAKES
     from levis_checks.oracle import verification
-    from levis_checks.tolerances import Tolerances
-    from levis_lab.cli import tables
+    from levis_lab.cli import replays
 
-    options = {"numbers": tolerance, "q": q_tolerance, "roundoff": roundoff}
-    given = {name: value for name, value in options.items() if value is not None}
-    preset = Tolerances.float32() if float32 else Tolerances()
-    tolerances = replace(preset, **given) if given or float32 else None
-    with (
-        own_prints_aside(json),
-        Interruption() as interruption,
-        progress_bar("replaying", None, interruption) as proceed,
-    ):
-        result = verification.verify(
-            trace,
-            tolerances=tolerances,
-            relaxed=relaxed,
-            proceed=proceed,
-            claims=claim or (),
-            algorithm=algorithm,
-            radius=radius,
-        )
-    command = f"levis verify {shlex.quote(str(trace))}{' --relaxed' * relaxed}"
+    tolerances, codes = tolerances_of(float32, numbers=tolerance, q=q_tolerance, roundoff=roundoff), []
+    options = options_for(tolerances, relaxed)
     for option, value in (("algorithm", algorithm), ("radius", radius), *(("claim", c) for c in claim or ())):
-        command += f" --{option} {shlex.quote(value)}" if value else ""
-    if tolerances:
-        command += " --tolerance {numbers} --q-tolerance {q} --roundoff {roundoff}".format(**vars(tolerances))
-    result = replace(result, claims=[each.reproduced_by(command) for each in result.claims])
-    if json:
-        print_json(tables.claims_json(result))
-    else:
-        tables.show_claims({"on this trace": result.claims})
-        for omission in result.not_checked:
-            say(f"Not checked: {omission}.")
-        if result.tolerances != (tolerances or preset):
-            say(f"The instance is rounded, so Q's tolerance was widened to {result.tolerances.q:.1e}.")
-        if found := result.divergence:
-            say(f"diverges at {found}", style="bold red")
-            say(f"  on line {found.line} of the trace; see {found.paper}")
+        options += [f"--{option}", value] if value else []
+    for trace in traces:
+        try:
+            with (
+                own_prints_aside(json),
+                Interruption() as interruption,
+                progress_bar("replaying", None, interruption) as proceed,
+            ):
+                result = verification.verify(
+                    trace,
+                    tolerances=tolerances,
+                    relaxed=relaxed,
+                    proceed=proceed,
+                    claims=claim or (),
+                    algorithm=algorithm,
+                    radius=radius,
+                    mistakes=MISTAKES,
+                )
+        except InputError as error:
+            if len(traces) == 1:
+                raise
+            say(f"levis: {error}", stderr=True)
+            codes.append(ExitCode.BAD_INPUT)
+            continue
+        command = shlex.join(["levis", "verify", trace, *options])
+        result = replace(result, claims=[each.reproduced_by(command) for each in result.claims])
+        if json:
+            print_json(replays.verification_json(trace, result))
         else:
-            reason = f"; {result.reason}" if result.reason else ""
-            say(
-                f"{result.verdict}: {result.steps:,} steps and {result.plans:,} plans agree{reason}",
-                style="bold",
-            )
-    if result.divergence or any(each.verdict == "violated" for each in result.claims):
-        raise typer.Exit(ExitCode.WRONG)
-    raise typer.Exit(ExitCode.INCONCLUSIVE if result.reason else ExitCode.FINE)
+            replays.show_verification(trace if len(traces) > 1 else None, result, widened=not tolerances)
+        violated = any(each.verdict == "violated" for each in result.claims)
+        codes.append(ExitCode.WRONG if violated else replays.EXIT_CODES[result.verdict])
+        if interruption.requested:
+            codes.append(ExitCode.INCONCLUSIVE)
+            break
+    raise typer.Exit(min(codes, key=WORST_FIRST.index))
 
 
 @app.command()
