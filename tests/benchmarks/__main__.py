@@ -8,12 +8,15 @@ import platform
 for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 
-from tests.benchmarks import commands, growth, minima, speed  # noqa: E402
+from tests.benchmarks import commands, growth, minima, scale, speed  # noqa: E402
 
 SECTIONS = {
     "engines": speed.engines,
     "minima": minima.minima,
     "growth": growth.growth,
+    "release": scale.release,
+    "large-audit": scale.large_audit,
+    "sweeps": scale.sweeps,
     "audit": commands.audit,
     "memory": commands.memory,
     "verify": commands.verify,

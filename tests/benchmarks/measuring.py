@@ -1,6 +1,7 @@
 """Clocks, peak memory and tables."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from levis_checks.engines import play
 from levis_checks.request import Request
 
+ROOT = Path(__file__).parents[2]
 SCALE = 0.001
 ENOUGH_SECONDS = 1.0
 LEVIS = ("-c", "from levis_lab.cli import main; main()")
@@ -19,22 +21,25 @@ LAUNCHER = """
 import json, resource, subprocess, sys, time
 start = time.perf_counter()
 done = subprocess.run([sys.executable, *sys.argv[1:]], stdout=subprocess.PIPE, text=True)
-seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-megabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
-print(json.dumps([done.returncode, seconds, megabytes, done.stdout]))
+seconds, used = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+megabytes = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+print(json.dumps([done.returncode, seconds, used.ru_utime + used.ru_stime, megabytes, done.stdout]))
 """
 
 
 class Process(NamedTuple):
     seconds: float
+    cpu_seconds: float
     megabytes: float
     output: str
 
 
-def process(*arguments, expected_code=0):
-    """Python with `arguments`, as a whole process."""
+def process(*arguments, expected_code=0, checkout=ROOT):
+    """Python with `arguments`, as a whole process that imports the packages of `checkout`."""
+    path = os.pathsep.join(str(checkout / folder) for folder in ("reference", "proofs_checks"))
     command = [sys.executable, "-c", LAUNCHER, *map(str, arguments)]
-    code, *measured = json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[2]))
+    printed = subprocess.check_output(command, cwd=ROOT, env=os.environ | {"PYTHONPATH": path})
+    code, *measured = json.loads(printed)
     if code != expected_code:
         raise RuntimeError(f"{arguments} ended with code {code}")
     return Process(*measured)
