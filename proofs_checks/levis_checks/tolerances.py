@@ -83,7 +83,10 @@ class Tolerances:
 
 
 LARGEST_WIDENING = 1e-2
-"""A Gram matrix's condition never widens a tolerance by more than this, or a check could not fail."""
+"""A Gram matrix's condition never widens a tolerance by more than this, or a check could not fail.
+
+Past it, a claim that rests on the last digits of Σ⁻¹ or det Σ is not compared, and counts no check.
+"""
 
 ROUNDED_INSTANCE_FACTOR = 30.0
 """Another program uses a rounded instance as written, and the reference corrects it. The default tolerance

@@ -8,11 +8,11 @@ TRANSITIONS = 10_000_000  # the (s, a, s′) whose features are not 0
 FEATURE_ENTRIES = 50_000_000  # transitions × d
 DENSE_ENTRIES = 100_000_000  # an array with a place for every (s, a, s′), given or asked for
 EXACT_STATES = 2_000  # for V* in rationals, which is needed only where floats prove too little
-DIMENSION = 256
+DIMENSION = 512
 EXACT_DIMENSION = 64  # for `levis minimize`, which works in rationals
 LEVELS = 64
 PLANNING_PAIRS = 30_000_000  # objectives × facets of 𝓑, which every sweep compares
-PLANNING_DIMENSION = 256  # each face of 𝓑 is factored, in d³ steps
+FACE_ENTRIES = 50_000_000  # objectives × the squared dimension of 𝓑, since each keeps a factored face
 TEXT_BYTES = 128 * 2**20  # a JSON file, or one line of a JSON Lines file
 JSON_ITEMS = 11_000_000  # each becomes a Python object
 ARRAY_BYTES = 8 * DENSE_ENTRIES  # one array of an .npz file, unpacked
@@ -36,3 +36,9 @@ def require_transitions_fit(transitions: int, dimension: int) -> None:
     """Refuse features that would be too large to hold."""
     require_at_most("features: number of transitions", transitions, TRANSITIONS)
     require_at_most("features: transitions × d", transitions * dimension, FEATURE_ENTRIES)
+
+
+def require_plans_fit(pairs: int, facets: int, free_dimension: int) -> None:
+    """Refuse a model whose sweeps would be too large."""
+    require_at_most("features: states × actions × facets of 𝓑", pairs * facets, PLANNING_PAIRS)
+    require_at_most("features: states × actions × (dimension of 𝓑)²", pairs * free_dimension**2, FACE_ENTRIES)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from levis.arrays import Floats, frozen
-from levis.errors import UncertifiedError
+from levis.tolerances import DIAGONAL_LIFT
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +26,8 @@ def fit(grams: Floats, responses: Floats) -> Regression:
     """Line 9: θ_l = Σ_l⁻¹ b_l."""
     try:
         factors = np.linalg.cholesky(grams)
-    except np.linalg.LinAlgError:
-        raise UncertifiedError("a Gram matrix is singular in float64; raise the regularization") from None
+    except np.linalg.LinAlgError:  # roundoff has swallowed λ
+        factors = np.linalg.cholesky(grams := grams * (1 + DIAGONAL_LIFT * np.eye(grams.shape[-1])))
     whiteners = np.linalg.inv(factors)
     estimates = (whiteners.mT @ (whiteners @ responses[:, :, None]))[:, :, 0]
     log_determinants = 2 * np.log(factors.diagonal(axis1=1, axis2=2)).sum(axis=1)

@@ -3,7 +3,7 @@
 import time
 
 from levis.algorithms import DEFAULT_ALGORITHM, Algorithm
-from levis.confidence.choice import MINIMIZERS
+from levis.confidence.choice import MINIMIZERS, in_batches
 from levis.errors import InputError, require_extra
 from levis.events import Event, Listener, Sweep, ignore
 from levis.experiment import Experiment
@@ -47,11 +47,11 @@ def run(
         require_extra("frame", "pandas")
     recorder = Recorder(instance, listener) if frame else None
     listener = recorder or listener
+    patience = _Patience(proceed, listener)
     if proceed:
-        listener = patience = _Patience(proceed, listener)
-        proceed = patience.proceed
+        listener, proceed = patience, patience.proceed
     environment_generator, agent_generator = generators(seed)
-    agent = experiment.make_agent(agent_generator, listener, MINIMIZERS[minimizer]())
+    agent = experiment.make_agent(agent_generator, listener, in_batches(minimizer, patience.pause))
     environment = ModelEnvironment(instance, environment_generator)
     outcome = simulate(instance, agent, environment, episodes, max_steps=max_steps, proceed=proceed)
     return (
@@ -69,17 +69,19 @@ def require_minimizer(name: str) -> None:
 class _Patience:
     """A listener that asks `proceed` again, with the same counts, while a plan takes long."""
 
-    def __init__(self, proceed: Proceed, listener: Listener) -> None:
+    def __init__(self, proceed: Proceed | None, listener: Listener) -> None:
         self._proceed, self._listener = proceed, listener
         self._counts, self._due = (0, 0), 0.0
 
     def proceed(self, episodes: int, steps: int) -> bool:
-        self._counts = episodes, steps
-        return self._proceed(episodes, steps)
+        self._counts, self._due = (episodes, steps), time.monotonic() + LONG_PLAN_SECONDS
+        return self._proceed is None or self._proceed(episodes, steps)
+
+    def pause(self) -> None:
+        if time.monotonic() >= self._due and not self.proceed(*self._counts):
+            raise PlanAbandonedError
 
     def __call__(self, event: Event) -> None:
         self._listener(event)
-        if isinstance(event, Sweep) and (event.number == 1 or time.monotonic() >= self._due):
-            if event.number > 1 and not self._proceed(*self._counts):
-                raise PlanAbandonedError
-            self._due = time.monotonic() + LONG_PLAN_SECONDS
+        if isinstance(event, Sweep):
+            self.pause()

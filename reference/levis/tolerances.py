@@ -51,6 +51,15 @@ SOLVER_ACTIVE = 1e-6
 WHITENED_CONDITION = 100.0
 """Whitening is repeated until the Gram matrix is this well conditioned, which costs two digits at most."""
 
+ROUNDS = 5
+"""Of a correction that is computed in floats and applied in rationals. Each gains about 14 digits."""
+
+DIAGONAL_LIFT = 1e-13
+"""A Σ that roundoff has left singular has its diagonal raised by this share: what a long sum can lose.
+
+That happens once λ is under the last digit of Σ, so the lift stands in for a λ that float64 cannot hold.
+"""
+
 SIMPLE_FRACTION_ULPS = 4
 """A float this many units in the last place from a simple fraction, such as 1/3, stands for that fraction."""
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from levis.arrays import Floats, Integers
+from levis.tolerances import DIAGONAL_LIFT
 
 
 class Stretch(NamedTuple):
@@ -53,7 +54,11 @@ def norms(grams: Floats, vectors: Floats) -> Floats:
 
 
 def inverse_norms(grams: Floats, vectors: Floats) -> Floats:
-    return _roots(np.vecdot(vectors, np.linalg.solve(grams, vectors[..., None])[..., 0]))
+    try:
+        solutions = np.linalg.solve(grams, vectors[..., None])
+    except np.linalg.LinAlgError:  # roundoff has swallowed λ
+        solutions = np.linalg.solve(grams * (1 + DIAGONAL_LIFT * np.eye(grams.shape[-1])), vectors[..., None])
+    return _roots(np.vecdot(vectors, solutions[..., 0]))
 
 
 def _roots(squares: Floats) -> Floats:

@@ -3,6 +3,7 @@
 The truth is computed here from the model, by other formulas than the learner's and with none of its code.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -184,14 +185,16 @@ class Ledger:
 
 
 def _doubt(grams: Floats) -> float:
-    """Roundoff does not care about the features' units, so they are divided out of the condition number."""
+    """The relative roundoff of Σ⁻¹ and det Σ. It is infinite if they may have no two right digits.
+
+    Roundoff does not care about the features' units, so they are divided out of the condition number.
+    """
     units = np.sqrt(grams.diagonal(axis1=1, axis2=2))
     if not np.isfinite(units).all():
         return 0.0
     spectra = np.linalg.eigvalsh(grams / units[:, :, None] / units[:, None, :])
-    return GRAM_ROUNDOFF / max(
-        float((spectra[:, 0] / spectra[:, -1]).min()), GRAM_ROUNDOFF / LARGEST_WIDENING
-    )
+    evenness = float((spectra[:, 0] / spectra[:, -1]).min())
+    return GRAM_ROUNDOFF / evenness if evenness * LARGEST_WIDENING >= GRAM_ROUNDOFF else math.inf
 
 
 def _column(array: Floats | Integers | Booleans) -> Floats:

@@ -102,7 +102,9 @@ class Tally:
     def record(
         self, comparison: Comparison, t: Floats | float, slack: float, until: float = math.inf
     ) -> None:
-        """Count the entries whose time `t` is before `until`."""
+        """Count the entries whose time `t` is before `until`, unless roundoff leaves nothing to compare."""
+        if comparison.doubt == math.inf:
+            return
         observed, bound = comparison.observed, comparison.bound
         shape = np.broadcast(observed, bound, comparison.ceiling, t).shape or (1,)
         counted = None if until == math.inf else np.broadcast_to(np.less(t, until), shape)

@@ -29,7 +29,8 @@ def check(truth: Truth, plan: Planned) -> Comparisons:
         bounds["closed form"] = by_time + truth.levels * truth.dimension * iota(truth, plan.t) / math.log(2)
     for form, bound in bounds.items():
         if bound is not None:
-            yield Comparison(form, plan.plans, bound, ceiling=plan.t)
+            doubt = plan.doubt if form == "determinants" else 0.0
+            yield Comparison(form, plan.plans, bound, ceiling=plan.t, doubt=doubt)
 
 
 CLAIM = Claim(

@@ -32,28 +32,40 @@ class Faces(NamedTuple):
         self.rows[indices], self.nearest[indices], self.along[indices], self.inverse[indices] = face
 
 
-def stack(faces: list[Faces]) -> Faces:
-    return Faces(*(np.concatenate(arrays) for arrays in zip(*faces, strict=True)))
-
-
 def factor(ball: CutBall, rows: Sequence[int]) -> Faces:
-    """Factor one face, whose rows are independent."""
-    size, count = len(ball.lengths), len(rows)
-    indices, along, inverse = np.full(size, len(ball.rows)), np.eye(size), np.zeros((size, size))
-    if count:
-        from scipy.linalg import qr  # slow to import
+    """Factor one face. With the longest axis first and pivoting, QR is accurate however unequal the axes."""
+    from scipy.linalg import qr  # slow to import
 
-        # With the longest axis first and pivoting, QR is accurate however unequal the axes are.
-        orthogonal, triangle, order = qr(ball.rows[list(rows)].T, pivoting=True, check_finite=False)
+    padded = np.full((1, len(ball.lengths)), len(ball.rows))
+    if rows:
+        triangle, order = qr(ball.rows[list(rows)].T, mode="r", pivoting=True, check_finite=False)
         rank = np.count_nonzero(triangle.diagonal())
-        indices[:rank] = np.asarray(rows)[order[:rank]]
-        inverse[:rank] = np.linalg.solve(triangle[:rank, :rank], orthogonal[:, :rank].T)
-        along[:] = orthogonal.T * (np.arange(size) >= rank)[:, None]
-    nearest = np.zeros(size)
+        padded[0, :rank] = np.asarray(rows)[order[:rank]]
+    return _factor_in_order(ball, padded)
+
+
+def factor_each(ball: CutBall, rows: Integers) -> Faces:
+    """A face for each padded list of rows, without pivoting. One that many share is factored once."""
+    numbers: dict[tuple[int, ...], int] = {}
+    which = [numbers.setdefault(tuple(each), len(numbers)) for each in np.sort(rows).tolist()]
+    return _factor_in_order(ball, np.array(list(numbers), np.int64)).select(np.array(which))
+
+
+def _factor_in_order(ball: CutBall, rows: Integers) -> Faces:
+    """A_Sᵀ = QR. The first columns of Q span the rows, and the others the flat."""
+    size, most = rows.shape[1], int((rows < len(ball.rows)).sum(axis=1).max())
+    normals = np.vstack([ball.rows, np.zeros(size)])[rows[:, :most]]
+    orthogonal, triangle = np.linalg.qr(normals.mT, mode="complete")
+    spanning = np.zeros((len(rows), size, 1), bool)
+    spanning[:, :most, 0] = triangle.diagonal(axis1=1, axis2=2) != 0
+    along, inverse = orthogonal.mT * ~spanning, orthogonal.mT * spanning
+    square = np.where(spanning[:, :most], triangle[:, :most], np.eye(most))
+    inverse[:, :most] = np.linalg.solve(square, inverse[:, :most])
+    nearest, bounds = np.zeros(rows.shape), np.append(ball.bounds, 0.0)[rows[:, :most]]
     for _ in range(REFINEMENTS):
-        nearest += np.append(ball.bounds - ball.rows @ nearest, 0.0)[indices] @ inverse
-    nearest -= (along @ nearest) @ along  # roundoff along the flat would take the minimizer off the sphere
-    return Faces(indices[None], nearest[None], along[None], inverse[None])
+        nearest += _times(inverse[:, :most].mT, bounds - _times(normals, nearest))
+    nearest -= _times(along.mT, _times(along, nearest))  # or roundoff would take the minimizer off the sphere
+    return Faces(rows, nearest, along, inverse)
 
 
 def face_minima(ball: CutBall, faces: Faces, slopes: Floats) -> tuple[Floats, Floats]:

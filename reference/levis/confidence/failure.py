@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from levis import limits
 from levis.arrays import Floats
 from levis.confidence.polytope import Polytope
 from levis.errors import UncertifiedError
@@ -15,8 +16,11 @@ if TYPE_CHECKING:
 def uncertified(
     cause: str, polytope: Polytope, ellipsoid: "Ellipsoid", objectives: Floats | None = None
 ) -> UncertifiedError:
-    """Without `objectives`, the question is whether the set is empty."""
+    """Without `objectives`, the question is whether the set is empty. A problem too large to read is left."""
     task = polytope.task
+    entries = task.costs.size * len(task.costs) * (task.dimension + 1)
+    if task.dimension > limits.EXACT_DIMENSION or entries > limits.JSON_ITEMS // 2:
+        return UncertifiedError(cause)
     problem = {
         "version": 1,
         "id": "uncertified",

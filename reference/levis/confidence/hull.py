@@ -1,7 +1,7 @@
-"""Proposes which inequalities are the facets of 𝓑, and for every other one the sum of facets that gives it.
+"""Proposes the few rows that describe 𝓑. `polytope` checks that they imply each row that it leaves out.
 
 On 𝓑's equalities each inequality says that an affine function is at least 0. Those functions span a cone,
-and the facets are its extreme rays. `polytope` checks each sum, and keeps any row that has none.
+and the facets are its extreme rays. Every other inequality comes with the sum of facets that gives it.
 """
 
 from contextlib import suppress
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from levis.arrays import Floats, Integers
-from levis.tolerances import EXACT_INPUT, ROUNDOFF
+from levis.tolerances import EXACT_INPUT, INPUT_ROUNDING, ROUNDOFF
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -22,6 +22,27 @@ BATCH = 256  # the rows to try in a simplex, for each row that the last simplex 
 MOST_WORK = 3e9  # multiplications, which take a few seconds
 
 Sums = tuple[Integers, Integers, Floats]  # some rows, the facets that give them, and the weights [row][facet]
+
+
+def propose_equalities(rows: Floats) -> list[int]:
+    """A maximal set of rows that are independent beyond `INPUT_ROUNDING`, by pivoted Gram–Schmidt."""
+    kept: list[int] = []
+    while (lengths := np.linalg.norm(rows, axis=1)).max() > INPUT_ROUNDING:
+        kept.append(int(lengths.argmax()))
+        direction = rows[kept[-1]] / lengths[kept[-1]]
+        rows = rows - np.outer(rows @ direction, direction)
+    return kept
+
+
+def propose_opposites(rows: Floats) -> Integers:
+    """Two candidates for each row's negative, as [2][row].
+
+    Sorted along a direction with no structure, a row's negative lies beside the negative of its key.
+    """
+    keys = rows @ np.sin(np.arange(1, rows.shape[1] + 1))
+    order = keys.argsort()
+    beside = keys[order].searchsorted(-keys) + np.array([[-1], [0]])
+    return order[beside.clip(0, len(rows) - 1)]
 
 
 def propose_facets(rows: Floats) -> tuple[Integers, "Floats | csr_array"]:

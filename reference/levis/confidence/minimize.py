@@ -33,20 +33,17 @@ class Inquiry:
         self._directions = scaled / np.where(self._scales > 0, self._scales, 1.0)[:, None]
         self.slopes = self._directions @ region.axes  # g
         self._points = np.zeros_like(self.slopes)
-        self._gaps = np.where(self._scales == 0, 0.0, np.inf)
+        self.gaps = np.where(self._scales == 0, 0.0, np.inf)  # infinite until there is an answer
 
     def offer(self, indices: Integers, points: Floats, multipliers: Floats) -> Booleans:
         """Take the answers to the objectives at `indices` that are certified, and say which those are."""
         accepted, gaps = certify(self.region.ball, self.slopes[indices], points, multipliers)
-        self._points[indices[accepted]], self._gaps[indices[accepted]] = points[accepted], gaps[accepted]
+        self._points[indices[accepted]], self.gaps[indices[accepted]] = points[accepted], gaps[accepted]
         return accepted
 
-    def unanswered(self) -> Integers:
-        return np.flatnonzero(self._gaps == np.inf)
-
     def minima(self) -> Minima:
-        if (missing := self.unanswered()).size:
+        if (missing := np.flatnonzero(self.gaps == np.inf)).size:
             raise self.region.uncertified("no answer closed its duality gap", self.objectives[missing[:1]])
         thetas = self.region.center + self._points @ self.region.axes.T
         values = self._scales * np.vecdot(self._directions, thetas)
-        return Minima(values, float(self._gaps.max()), float((self._gaps * self._scales).max()))
+        return Minima(values, float(self.gaps.max()), float((self.gaps * self._scales).max()))

@@ -5,8 +5,8 @@ solution. So 𝓑 is defined by a maximal set of equalities that are independent
 and by the inequalities that are neither repeated nor constant. It may be a point, flat or unbounded.
 """
 
-from collections import deque
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from flint import fmpq_mat
@@ -14,7 +14,7 @@ from flint import fmpq_mat
 from levis import limits
 from levis.arrays import Booleans, Floats, Integers
 from levis.confidence.exact import exact, rounded
-from levis.confidence.hull import propose_facets
+from levis.confidence.hull import propose_equalities, propose_facets, propose_opposites
 from levis.model import Task
 from levis.tolerances import CANCELLATION, EXACT_INPUT, INPUT_ROUNDING, LARGEST_WEIGHT, ROUNDOFF
 
@@ -33,20 +33,11 @@ class Polytope:
     basis: fmpq_mat
 
 
-_RECENT: deque[Polytope] = deque(maxlen=4)
-
-
+@lru_cache(maxsize=4)
 def polytope_of(task: Task) -> Polytope:
-    """𝓑 for planning: made once for a task and its perturbed forms, and refused if sweeps would be long."""
-    for made in _RECENT.copy():
-        if made.task.vectors is task.vectors and made.task.goal_state == task.goal_state:
-            return made
-    dimension = task.vectors.shape[1]
-    limits.require_at_most("features: dimension, for planning", dimension, limits.PLANNING_DIMENSION)
+    """𝓑 for planning: made once for a task, and refused if a sweep would not fit."""
     polytope = make_polytope(task)
-    pairs = task.costs.size * len(polytope.facets)
-    limits.require_at_most("features: states × actions × facets of 𝓑", pairs, limits.PLANNING_PAIRS)
-    _RECENT.append(polytope)
+    limits.require_plans_fit(task.costs.size, len(polytope.facets), polytope.basis.ncols())
     return polytope
 
 
@@ -56,11 +47,11 @@ def make_polytope(task: Task) -> Polytope:
     vectors = task.vectors / units
     distinct = np.unique(vectors[vectors.any(axis=1)], axis=0)
     every = _all_equalities(task, vectors, distinct)
-    equalities = every[independent_rows(every[:, :-1])]
+    equalities = every[propose_equalities(every[:, :-1])]
     origin, basis = _solve(equalities[:, :-1], equalities[:, -1])
     point, directions = rounded(origin)[:, 0], rounded(basis)
     signs = np.pad(-distinct[_vary(distinct, point, directions)], [(0, 0), (0, 1)])  # −⟨φ, θ⟩ ≤ 0
-    inequalities = np.vstack([signs, _contradicted(every, point)])
+    inequalities = np.vstack([signs, _unmet(every, point, directions)])
     norms = np.linalg.norm(inequalities[:, :-1], axis=1, keepdims=True)
     rows, given = inequalities / np.where(norms > 0, norms, 1.0), np.append(units, 1.0)
     facets = _facets(rows, point, directions)
@@ -79,22 +70,8 @@ def _all_equalities(task: Task, vectors: Floats, distinct: Floats) -> Floats:
 def _with_opposites(rows: Floats) -> Floats:
     """The rows that are a negative multiple of another. Rounded, such a pair would leave a wedge."""
     scaled = rows / np.abs(rows).max(axis=1, keepdims=True)
-    # Sorted along a direction with no structure, a row's opposite lies beside the negative of its key.
-    keys = scaled @ np.sin(np.arange(1, rows.shape[1] + 1))
-    order = keys.argsort()
-    beside = keys[order].searchsorted(-keys) + np.array([[-1], [0]])
-    cancels = np.abs(scaled + scaled[order[beside.clip(0, len(rows) - 1)]]) <= CANCELLATION * np.abs(scaled)
+    cancels = np.abs(scaled + scaled[propose_opposites(scaled)]) <= CANCELLATION * np.abs(scaled)
     return np.asarray(rows[cancels.all(axis=2).any(axis=0)])
-
-
-def independent_rows(rows: Floats) -> list[int]:
-    """Pivoted Gram–Schmidt."""
-    kept: list[int] = []
-    while (lengths := np.linalg.norm(rows, axis=1)).max() > INPUT_ROUNDING:
-        kept.append(int(lengths.argmax()))
-        direction = rows[kept[-1]] / lengths[kept[-1]]
-        rows = rows - np.outer(rows @ direction, direction)
-    return kept
 
 
 def _solve(rows: Floats, values: Floats) -> tuple[fmpq_mat, fmpq_mat]:
@@ -113,11 +90,12 @@ def _vary(rows: Floats, point: Floats, directions: Floats) -> Booleans:
     return np.asarray(~(always_met | nearly_zero))
 
 
-def _contradicted(equalities: Floats, point: Floats) -> Floats:
-    """A dropped equality that the others contradict stays, as the inequality that it breaks: 𝓑 is empty."""
+def _unmet(equalities: Floats, point: Floats, directions: Floats) -> Floats:
+    """An equality that does not follow from the chosen ones stays, as two inequalities."""
     rows, excess = equalities[:, :-1], equalities @ np.append(point, -1.0)
-    broken = np.abs(excess) > 2 * INPUT_ROUNDING * np.maximum(1.0, np.abs(rows) @ np.abs(point))
-    return np.asarray(np.sign(excess[broken, None]) * equalities[broken])
+    unmet = np.abs(excess) > 2 * INPUT_ROUNDING * np.maximum(1.0, np.abs(rows) @ np.abs(point))
+    unmet |= np.linalg.norm(rows @ directions, axis=1) > 2 * INPUT_ROUNDING
+    return np.vstack([equalities[unmet], -equalities[unmet]])
 
 
 def _facets(rows: Floats, point: Floats, directions: Floats) -> Integers:

@@ -6,6 +6,7 @@ gives the other eight. The result counts only if the certificate finds it feasib
 
 import cvxpy as cp
 import numpy as np
+from cvxpy.atoms.norm import norm
 
 from levis.arrays import Floats
 from levis.confidence import solver
@@ -20,7 +21,7 @@ def program(region: Region) -> cp.Problem:
     theta, phi = cp.Variable(dimension, name="theta"), cp.Parameter(dimension, name="phi")
 
     # 𝓒 = {θ : ‖Σ^½ (θ − θ̂)‖ ≤ β}
-    in_ellipsoid = cp.norm(solver.root(ellipsoid.gram) @ (theta - ellipsoid.center)) <= ellipsoid.radius
+    in_ellipsoid = norm(solver.root(ellipsoid.gram) @ (theta - ellipsoid.center)) <= ellipsoid.radius
     # 𝓑 of (4.1): for each (s, a) the ⟨φ(s′|s,a), θ⟩ sum to 1, and none is negative
     row_sums, ones, features, zeros = solver.constraints(region.polytope)
     in_polytope = [row_sums @ theta == ones, features @ theta >= zeros]

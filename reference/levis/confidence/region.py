@@ -16,9 +16,7 @@ from levis.confidence.exact import exact, rounded
 from levis.confidence.failure import uncertified
 from levis.confidence.polytope import Polytope
 from levis.errors import UncertifiedError
-from levis.tolerances import ROUNDOFF, WHITENED_CONDITION
-
-ROUNDS = 5  # of a correction that is computed in floats and applied exactly; each gains 14 digits
+from levis.tolerances import DIAGONAL_LIFT, ROUNDOFF, ROUNDS, WHITENED_CONDITION
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +59,13 @@ def intersect(polytope: Polytope, ellipsoid: Ellipsoid) -> Region | None:
 def slice_ellipsoid(polytope: Polytope, ellipsoid: Ellipsoid) -> tuple[Floats, Floats, CutBall] | None:
     """The center, axes and cut ball of the ellipsoid on the equalities of 𝓑, or None if it misses them."""
     units, nearest = polytope.units, polytope.origin
-    gram, estimate = exact(ellipsoid.gram / np.outer(units, units)), exact(ellipsoid.center * units)
-    if (frame := _whiten(polytope.basis, gram)) is None:
-        raise uncertified("the Gram matrix is not positive definite", polytope, ellipsoid)
+    scaled, estimate = ellipsoid.gram / np.outer(units, units), exact(ellipsoid.center * units)
+    if (frame := _whiten(polytope.basis, gram := exact(scaled))) is None:  # roundoff has swallowed λ
+        gram = exact(scaled + DIAGONAL_LIFT * np.diag(scaled.diagonal()))
+        if (frame := _whiten(polytope.basis, gram)) is None:
+            raise uncertified("the Gram matrix is not positive definite", polytope, ellipsoid)
     for _ in range(ROUNDS):  # project the estimate onto the equalities, in the norm of Σ
-        nearest = nearest + frame * exact(rounded(frame.transpose() * (gram * (estimate - nearest))))
+        nearest = nearest + frame * exact(rounded((gram * (estimate - nearest)).transpose() * frame).T)
     offset, radius = nearest - estimate, exact(np.array([ellipsoid.radius]))
     room = rounded(radius * radius - offset.transpose() * (gram * offset))[0, 0]
     if room < -ROUNDOFF * ellipsoid.radius**2:  # a miss within the radius's own roundoff is a touch

@@ -12,6 +12,8 @@ from levis.given import restoring
 from levis.model import Instance, Task
 from levis.support import collect
 
+FULL_TABLE = 256  # the largest d at which the impossible transitions have coordinates too
+
 
 class OversizedTask(Task):
     """The task of a table with more chances than θ* may have coordinates. Its features are never built."""
@@ -44,7 +46,7 @@ def with_one_hot_features(known: Instance) -> Instance:
     keys = (table.support.pairs * states + table.support.successors)[learned]
     theta = np.append(table.vectors[learned, 0], 1.0)
     pairs, landings = np.unique(keys // states), np.flatnonzero(restoring.own_pairs(known).any(axis=1))
-    if len(pairs) * len(landings) < limits.DIMENSION:
+    if len(pairs) * len(landings) < FULL_TABLE:
         every = (pairs[:, None] * states + landings).ravel()
         places = np.append(every.searchsorted(keys), len(every))
         keys, theta = every, np.bincount(places, theta).astype(float)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from levis.arrays import Floats
+from levis.tolerances import DIAGONAL_LIFT
 from levis_fast.kernel.compiling import compiled, inlined
 
 
@@ -97,7 +98,10 @@ def refactor(regression: Regression, level: int) -> bool:
     """Drop the error that updates have gathered. False if Σ is not positive definite in floats."""
     factor, dimension = regression.factor, len(regression.factor)
     if not cholesky(regression.grams[level], factor):
-        return False
+        for i in range(dimension):  # roundoff has swallowed λ, as in the reference's `fit`
+            regression.grams[level, i, i] *= 1 + DIAGONAL_LIFT
+        if not cholesky(regression.grams[level], factor):
+            return False
     regression.log_determinants[level], regression.growths[level] = 0.0, 1.0
     inverse = regression.inverses[level]
     for i in range(dimension):

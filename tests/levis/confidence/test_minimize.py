@@ -70,9 +70,11 @@ def test_devi_refuses_an_epsilon_under_the_certified_error():
 
 def test_faces_are_reused_across_sweeps_and_plans():
     reuse = FaceReuse()
+    steps = []
     for radius in (5.0, 6.0):
         devi(1000, TWO_STATE.task, intersect(POLYTOPE, Ellipsoid(TWO_STATE.theta, np.eye(3), radius)), reuse)
-    assert 1 <= reuse.walks <= 4
+        steps.append(reuse.steps)
+    assert 0 < steps[0] == steps[1] <= 3 * TWO_STATE.costs.size
 
 
 @pytest.mark.parametrize(
