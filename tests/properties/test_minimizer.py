@@ -8,10 +8,13 @@ from levis.confidence.program import minimize_each
 from levis.confidence.region import Ellipsoid, intersect
 from levis.confidence.reuse import FaceReuse
 from levis.formats.problems import problem_from_json
+from levis.simulation import ModelEnvironment, generators, simulate
 from levis.tolerances import ROUNDOFF
-from levis_checks.conformance.strategies import inputs
+from levis_checks.conformance.strategies import experiments, inputs
 from levis_checks.oracle.bracket import exact_minima
 from levis_checks.tolerances import MINIMUM_ERROR
+
+SAMPLED = 2 if settings().max_examples < 100 else None  # the thorough profile solves them all
 
 
 def assert_same(found, expected, objectives, error=MINIMUM_ERROR):
@@ -41,3 +44,18 @@ def test_remembered_faces_change_no_answer(given, stretches):
         assert_same(
             reuse(region, objectives).values, minimize_each(region, objectives).values, objectives, error
         )
+
+
+@given(experiments(tight=None), st.integers(1, 40), st.integers(0, 2**32))
+def test_face_reuse_is_the_definition_on_whole_runs(experiment, steps, seed):
+    """Reuse drives the run, with all its memory. Some objectives of every sweep are solved by cvxpy too."""
+    reuse, sampler = FaceReuse(), np.random.default_rng(seed)
+
+    def both(region, objectives):
+        minima, some = reuse(region, objectives), sampler.permutation(len(objectives))[:SAMPLED]
+        assert_same(minima.values[some], minimize_each(region, objectives[some]).values, objectives[some])
+        return minima
+
+    instance, (for_environment, for_agent) = experiment.instance, generators(seed)
+    agent = experiment.make_agent(for_agent, minimizer=both)
+    simulate(instance, agent, ModelEnvironment(instance, for_environment), steps, max_steps=steps)

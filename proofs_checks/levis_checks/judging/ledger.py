@@ -15,7 +15,7 @@ from levis.recording import StepBlock
 from levis_checks.judging.facts import Deviations, Planned, Steps, Sweeps, Totals
 from levis_checks.judging.grams import Follow, Followed, Stretch, follow_grams, inverse_norms
 from levis_checks.judging.truth import Truth
-from levis_checks.tolerances import GRAM_ROUNDOFF, LARGEST_WIDENING
+from levis_checks.tolerances import GRAM_ROUNDOFF, LARGEST_WIDENING, LIFTED_ROUNDOFF
 
 
 class Played(NamedTuple):
@@ -41,7 +41,7 @@ class Ledger:
         self._estimates = np.zeros((truth.levels, truth.dimension))
         self._sums: dict[str, Floats] = {}
         self._radius, self._next_state = 0.0, goal_state
-        self._doublings, self._doubt = np.zeros(truth.levels), 0.0
+        self._doublings, self._doubt, self._roundoff = np.zeros(truth.levels), 0.0, GRAM_ROUNDOFF
         self._iterate: Floats  # the V of the last sweep
         self._previous_iterate: Floats | None
         self._put_in_force(0, np.asarray(np.arange(states) != goal_state, dtype=float), paper_accuracy(1))
@@ -51,7 +51,9 @@ class Ledger:
         truth, states, played = self.truth, block.states, self._played(block)
         starts = np.append(self._next_state, block.next_states[:-1]) == truth.instance.goal_state
         followed = self._follow(self._stretch(block, played), True)
-        doubt_before, self._doubt = self._doubt, _doubt(followed.grams)
+        doubt_before, self._doubt = self._doubt, _doubt(followed.grams, self._roundoff)
+        if self._doubt == math.inf:
+            self._roundoff = LIFTED_ROUNDOFF
         steps = Steps(
             **vars(self._enter(block, played, followed)),
             accuracy=self._accuracy,
@@ -96,6 +98,7 @@ class Ledger:
         """Enter a plan."""
         self.totals.plans += 1
         doublings = np.linalg.slogdet(self._grams / self.truth.parameters.regularization)[1] / np.log(2)
+        doublings = np.maximum(doublings, self._doublings)  # only roundoff can lower a determinant
         planned = Planned(
             t=event.t,
             plans=self.totals.plans,
@@ -184,7 +187,7 @@ class Ledger:
         self._ranges = self._powers.max(axis=0)
 
 
-def _doubt(grams: Floats) -> float:
+def _doubt(grams: Floats, roundoff: float) -> float:
     """The relative roundoff of Σ⁻¹ and det Σ. It is infinite if they may have no two right digits.
 
     Roundoff does not care about the features' units, so they are divided out of the condition number.
@@ -194,7 +197,7 @@ def _doubt(grams: Floats) -> float:
         return 0.0
     spectra = np.linalg.eigvalsh(grams / units[:, :, None] / units[:, None, :])
     evenness = float((spectra[:, 0] / spectra[:, -1]).min())
-    return GRAM_ROUNDOFF / evenness if evenness * LARGEST_WIDENING >= GRAM_ROUNDOFF else math.inf
+    return roundoff / evenness if evenness * LARGEST_WIDENING >= roundoff else math.inf
 
 
 def _column(array: Floats | Integers | Booleans) -> Floats:

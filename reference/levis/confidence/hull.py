@@ -24,10 +24,10 @@ MOST_WORK = 3e9  # multiplications, which take a few seconds
 Sums = tuple[Integers, Integers, Floats]  # some rows, the facets that give them, and the weights [row][facet]
 
 
-def propose_equalities(rows: Floats) -> list[int]:
-    """A maximal set of rows that are independent beyond `INPUT_ROUNDING`, by pivoted Gram–Schmidt."""
+def propose_equalities(rows: Floats, cut_off: float = INPUT_ROUNDING) -> list[int]:
+    """A maximal set of rows that are independent beyond `cut_off`, by pivoted Gram–Schmidt."""
     kept: list[int] = []
-    while (lengths := np.linalg.norm(rows, axis=1)).max() > INPUT_ROUNDING:
+    while (lengths := np.linalg.norm(rows, axis=1)).max() > cut_off:
         kept.append(int(lengths.argmax()))
         direction = rows[kept[-1]] / lengths[kept[-1]]
         rows = rows - np.outer(rows @ direction, direction)

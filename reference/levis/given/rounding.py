@@ -8,6 +8,7 @@ V* can jump between the two. It is in doubt if the last digits of its terms coul
 import numpy as np
 
 from levis.arrays import Booleans, Floats
+from levis.confidence.hull import propose_equalities
 from levis.errors import InputError
 from levis.reachability import Graph
 from levis.support import Features, Support
@@ -95,7 +96,7 @@ def _with_unit_sums(support: Support, vectors: Floats, theta: Floats, sums: Floa
     the independent rows are counted again, more coarsely.
     """
     for cut_off in RANK_CUT_OFFS:
-        kept = sums[_independent_rows(sums, cut_off)]
+        kept = sums[propose_equalities(sums, cut_off)]
         if not len(kept):
             break
         inverse = np.linalg.pinv(kept)
@@ -160,16 +161,6 @@ def _refuse(support: Support, chances: Floats, wrong: Booleans, effect: str) -> 
             f"{effect}, but its terms cancel to their last digits, so it may be a 0 that was rounded; "
             "save the model with more decimals"
         )
-
-
-def _independent_rows(rows: Floats, cut_off: float) -> list[int]:
-    """Pivoted Gram–Schmidt, down to `cut_off`."""
-    kept: list[int] = []
-    while (lengths := np.linalg.norm(rows, axis=1)).max() > cut_off:
-        kept.append(int(lengths.argmax()))
-        direction = rows[kept[-1]] / lengths[kept[-1]]
-        rows = rows - np.outer(rows @ direction, direction)
-    return kept
 
 
 def _relative_change(before: Floats, after: Floats) -> float:
