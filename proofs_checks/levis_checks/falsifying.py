@@ -16,7 +16,7 @@ import joblib
 import numpy as np
 
 from levis.algorithms import DEFAULT_ALGORITHM, Algorithm, class_of, is_variant, learner_of, name_of
-from levis.confidence.polytope import polytope_of
+from levis.confidence.cached import polytope_of
 from levis.errors import InputError
 from levis.instances.catalogue import load_instance
 from levis.model import Instance

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from levis.algorithms import DEFAULT_ALGORITHM, Algorithm, learner_of
-from levis.confidence.polytope import polytope_of
+from levis.confidence.cached import polytope_of
 from levis.errors import InputError
 from levis.experiment import Experiment
 from levis.instances.catalogue import load_instance

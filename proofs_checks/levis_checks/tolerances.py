@@ -25,7 +25,7 @@ or of a determinant. The learner and the checks each build their own Σ, so they
 """
 
 LIFTED_ROUNDOFF = 1e-12
-"""Replaces `GRAM_ROUNDOFF` once Σ has been nearly singular: a learner may have added `DIAGONAL_LIFT` to it."""
+"""Replaces `GRAM_ROUNDOFF` once Σ has been nearly singular: a learner may have lifted its diagonal."""
 
 TIGHTNESS_FLOOR = 1e-6
 """Under this share of its scale, a bound is left out of the tightness, as its ratio would be noise."""

@@ -10,8 +10,8 @@ import numpy as np
 
 from levis import regression
 from levis.arrays import Floats
+from levis.confidence.cached import polytope_of
 from levis.confidence.minimize import Minimizer
-from levis.confidence.polytope import polytope_of
 from levis.confidence.region import Ellipsoid, intersect
 from levis.confidence.reuse import FaceReuse
 from levis.devi import devi

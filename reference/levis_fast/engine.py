@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from levis.arrays import frozen
-from levis.confidence.polytope import polytope_of
+from levis.confidence.cached import polytope_of
 from levis.confidence.region import Ellipsoid
 from levis.errors import UncertifiedError
 from levis.events import Listener, Plan, both, ignore

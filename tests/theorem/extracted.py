@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from levis.confidence.polytope import polytope_of
+from levis.confidence.cached import polytope_of
 from levis.confidence.region import Ellipsoid, intersect
 from levis.confidence.reuse import FaceReuse
 from levis.formats.trace import header_to_json

@@ -1,5 +1,6 @@
 """The inner minimization of DEVI: the least ⟨θ, φ⟩ over an ellipsoid cut by the polytope 𝓑.
 
-`program` defines it, in one screen. A reader must trust `polytope`, `exact`, `region`, `certificate` and
-`minimize`. The other modules only propose: a mistake there can cost time or an answer, but changes no value.
+`program` defines it, in one screen. `polytope`, `exact` and `region` set it up, and `certificate` and
+`minimize` judge every answer. What searches for answers only proposes: a mistake there can cost time or an
+answer, but changes no value.
 """

@@ -6,12 +6,10 @@ and by the inequalities that are neither repeated nor constant. It may be a poin
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from flint import fmpq_mat
 
-from levis import limits
 from levis.arrays import Booleans, Floats, Integers
 from levis.confidence.exact import exact, rounded
 from levis.confidence.hull import propose_equalities, propose_facets, propose_opposites
@@ -31,14 +29,6 @@ class Polytope:
     sides: Floats  # the facets' rows, with normals of length 1
     origin: fmpq_mat  # the solutions of Eθ = e are origin + basis·z
     basis: fmpq_mat
-
-
-@lru_cache(maxsize=4)
-def polytope_of(task: Task) -> Polytope:
-    """𝓑 for planning: made once for a task, and refused if a sweep would not fit."""
-    polytope = make_polytope(task)
-    limits.require_plans_fit(task.costs.size, len(polytope.facets), polytope.basis.ncols())
-    return polytope
 
 
 def make_polytope(task: Task) -> Polytope:

@@ -32,7 +32,7 @@ def step(ball: CutBall, points: Floats, rows: Integers, targets: Floats, multipl
 
 
 def _fractions(ball: CutBall, points: Floats, rows: Integers, targets: Floats) -> Floats:
-    """The share of the way at which each walker meets each row. It is infinite if the target is not past it."""
+    """The share of the way at which each walker meets each row. It is infinite for a row not in the way."""
     active = np.zeros((len(points), len(ball.rows) + 1), bool)
     np.put_along_axis(active, rows, True, axis=1)
     excess, slack = targets @ ball.rows.T - ball.bounds, np.maximum(ball.bounds - points @ ball.rows.T, 0.0)

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import cvxpy
@@ -115,3 +116,13 @@ def test_nearly_parallel_rows(problem):
     assert found == pytest.approx(
         exact_minima(problem), abs=MINIMUM_ERROR * np.linalg.norm(problem.objectives)
     )
+
+
+def test_a_problem_that_the_release_saved(cli):
+    """It had only an exact answer there. Now the floats give it too."""
+    released = json.loads((DATA / "released" / "minima.jsonl").read_text())
+    found = cli("minimize", DATA / "released" / "problems.jsonl").json
+    assert found.keys() == released.keys()
+    assert (found["id"], found["status"], found["equality_count"]) == ("uncertified", "optimal", 1)
+    assert found["values"] == pytest.approx(released["values"], abs=1e-15)
+    assert found["reference_values"] == pytest.approx(released["values"], abs=MINIMUM_ERROR)

@@ -6,7 +6,8 @@ from scipy.optimize import linprog
 
 import levis
 from levis.confidence import hull, polytope
-from levis.confidence.polytope import make_polytope, polytope_of
+from levis.confidence.cached import polytope_of
+from levis.confidence.polytope import make_polytope
 from levis.confidence.region import Ellipsoid, intersect
 from levis.confidence.reuse import FaceReuse
 
@@ -14,7 +15,7 @@ from levis.confidence.reuse import FaceReuse
 def cut_by(normals):
     """A task whose 𝓑 is {(x, 1) : n·x ≤ 1 for each n}, or n·x ≤ 0 where a normal ends in 0 and not 1."""
     features = np.zeros((2, len(normals), 2, normals.shape[1]))
-    features[0, :, 0] = np.column_stack([-normals[:, :-1], normals[:, -1]]) / 1000
+    features[0, :, 0] = np.column_stack([-normals[:, :-1], normals[:, -1]]) / 10
     features[:, :, 1, -1] = 1.0
     features[0, :, 1] -= features[0, :, 0]
     return levis.Task(features, np.zeros(features.shape[:2]), 1)
@@ -50,16 +51,16 @@ def test_the_facets_give_the_minima_of_all_the_rows(shape):
     made, generator = make_polytope(task), np.random.default_rng(1)
     every = np.column_stack([-task.vectors, np.zeros(len(task.vectors))])
     assert len(made.facets) < len(made.inequalities)
-    objectives = generator.normal(size=(4, task.dimension)) * task.vectors[:, : task.dimension].any(axis=0)
+    objectives = generator.normal(size=(4, task.dimension)) * task.vectors.any(axis=0)
     region = intersect(made, Ellipsoid(np.zeros(task.dimension), np.eye(task.dimension), 1e6))
-    expected = [least(objective, made.equalities, 1000 * every) for objective in objectives]
+    expected = [least(objective, made.equalities, every) for objective in objectives]
     assert FaceReuse()(region, objectives).values == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("dimension", [2, 4, 7])
 def test_no_kept_row_is_redundant(dimension):
     made = make_polytope(cut_by(cloud(dimension, 45)))
-    kept = 1000 * made.inequalities[made.facets]
+    kept = made.inequalities[made.facets]
     for index, row in enumerate(kept):
         assert -least(-row[:-1], made.equalities, np.delete(kept, index, axis=0)) > row[-1] + 1e-7
 

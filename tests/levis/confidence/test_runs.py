@@ -3,7 +3,6 @@
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import flint
 import numpy as np
@@ -12,12 +11,12 @@ import pytest
 import levis
 from levis import running
 from levis.confidence import choice
+from levis.confidence.cached import polytope_of
 from levis.confidence.failure import uncertified
-from levis.confidence.polytope import polytope_of
 from levis.confidence.region import Ellipsoid
 from levis_checks import audit
+from tests.support import ROOT
 
-ROOT = Path(__file__).parents[3]
 GARNET = levis.load_instance("garnet:states=6,actions=2")
 
 
@@ -44,7 +43,7 @@ def least_over_the_simplex(t):
     ("units", "given"),
     [
         ([1e-3, 1e2, 1e-3, 1e2], {}),
-        ([1e-9, 1e9, 1, 1e-4], {}),
+        ([1e-9, 1e9, 1, 1e-4], {"radius_scale": 1e12}),
         (1.0, {"value_bound": 1e12}),
         (1.0, {"radius_scale": 1e9}),
         (1.0, {"radius_scale": 1e50}),
@@ -84,11 +83,16 @@ def test_threads_and_flints_precision_change_no_bit():
 
     with flint.ctx.workprec(8), ThreadPoolExecutor(3) as pool:
         assert all(np.array_equal(each, alone) for each in pool.map(with_others, range(3)))
-    sources = [*ROOT.glob("reference/**/*.py"), *ROOT.glob("proofs_checks/**/*.py")]
-    imported = re.findall(
-        r"^ *(?:from flint import (.*)|import flint)", "".join(map(Path.read_text, sources)), re.M
-    )
-    assert set(", ".join(imported).split(", ")) <= {"fmpq", "fmpq_mat", "fmpz", "fmpz_mat"}
+
+
+def test_nothing_sets_flints_precision_and_the_reference_uses_rationals_alone():
+    def imported(folder):
+        text = "".join(path.read_text() for path in ROOT.glob(f"{folder}/**/*.py"))
+        return set(", ".join(re.findall(r"(?:from flint import (.*)|import flint)", text)).split(", "))
+
+    rationals = {"fmpq", "fmpq_mat", "fmpz", "fmpz_mat"}
+    assert imported("reference") <= rationals
+    assert imported("proofs_checks") <= rationals | {"arb"}  # a ball holds the truth at any precision
 
 
 @pytest.mark.parametrize("minimizer", choice.MINIMIZERS)
