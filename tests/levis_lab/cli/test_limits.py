@@ -67,7 +67,7 @@ def test_a_file_past_a_limit(tmp_path, name):
     [
         ("solve two-state:d=40", "d = 40 must be a whole number from 2 to 12"),
         ("solve mixture:states=2000,actions=100", "number of transitions"),
-        ("run mixture:states=300", "inequalities of 𝓑"),
+        ("run mixture:states=3,actions=300,d=300", "dimension of 𝓑"),
         ("run two-state:cost=1e-9 --value-bound 1e12", "levels"),
     ],
 )
