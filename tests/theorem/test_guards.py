@@ -48,7 +48,8 @@ def test_without_coq_the_command_says_how_to_install_it(cli, monkeypatch):
 @pytest.mark.coq
 def test_an_axiom_or_an_admitted_step_is_no_proof(tmp_path):
     text = """
-        Lemma honest : (0 < 1)%R. Proof. exact Rlt_0_1. Qed.
+        Require Export Classical_Prop.
+        Lemma honest : (0 < 1)%R. Proof. apply NNPP. auto using Rlt_0_1. Qed.
         Lemma gap : False. Admitted.
         Axiom wish : False.
         Lemma through_a_gap : 0 = 1. Proof. destruct gap. Qed.
@@ -58,7 +59,7 @@ def test_an_axiom_or_an_admitted_step_is_no_proof(tmp_path):
     groups = {name: [name] for name in ("honest", "through_a_gap", "endless")}
     found = proving.prove(groups | {"mixed": ["honest", "through_a_wish"]}, sources=project(tmp_path, text))
     assert [theorem.verdict for theorem in found.theorems] == ["proved", "assumed", "assumed", "assumed"]
-    assert "gap" in found.theorems[1].axioms
+    assert "Main.gap" in found.theorems[1].axioms
 
 
 @pytest.mark.coq

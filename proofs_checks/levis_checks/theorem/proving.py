@@ -66,11 +66,13 @@ def prove(
 def _examine(folder: Path, modules: Sequence[str], id: str, group: Sequence[str]) -> Theorem:
     query = f"Query_{id.replace('-', '_')}"
     lines = [
-        f"Require Import {' '.join(coq.qualified(modules))}.",
+        f"Require {' '.join(coq.qualified(modules))}.",
+        f"Module Inside. Import {' '.join(coq.qualified(modules))}.",
         "Set Printing Width 100.",
         f'Redirect "{query}_statement" Check @{group[0]}.',
         f"Definition together := ({', '.join(f'@{name}' for name in group)}).",
-        f'Redirect "{query}_axioms" Print Assumptions together.',
+        "End Inside.",  # nothing is imported out here, so each axiom is printed with the name of its module
+        f'Redirect "{query}_axioms" Print Assumptions Inside.together.',
     ]
     (folder / f"{query}.v").write_text("\n".join(lines) + "\n", encoding="utf-8")
     coq.run(["coqc", *coq.LOAD_PATH, f"{query}.v"], folder)
