@@ -29,4 +29,4 @@ def test_every_twin_exists():
     text = "".join(path.read_text(encoding="utf-8") for path in coq.SOURCES.glob("Spec/*.v"))
     twins = set(re.findall(r"`(.+?)`", text))
     assert "LevisPlusPlus.observe" in twins
-    assert not twins - known
+    assert sorted(twins - known) == []

@@ -28,7 +28,7 @@ Context {Task : task} {Truth : truth}.
 (** ⟨φ(·|s,a), θ⟩, which is P(·|s,a) at θ*. *)
 Definition transition (theta : vector) (s a : nat) : vector := fun s' => dot dimension (feature s a s') theta.
 
-(** 𝓑 of (4.1), `polytope.polytope_of`: every row is a distribution, and the goal is absorbing. *)
+(** 𝓑 of (4.1), `polytope.make_polytope`: every row is a distribution, and the goal is absorbing. *)
 Definition plausible (theta : vector) : Prop :=
   forall s a, (s < states)%nat -> (a < actions)%nat ->
     distribution states (transition theta s a) /\ transition theta goal a goal = 1.
