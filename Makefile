@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: audit test proof thorough lint benchmark
+.PHONY: audit test proof tie oldest thorough lint benchmark
 
 audit: .venv/core
 	$(BIN)/levis audit
@@ -9,10 +9,19 @@ audit: .venv/core
 test: .venv/dev
 	$(BIN)/pytest -q -n auto
 
-# Needs Coq 8.16 and OCaml: on Debian 12, `apt-get install coq ocaml-nox`.
-proof: .venv/dev
+# These two need Coq 8.16 and OCaml: on Debian 12, `apt-get install coq ocaml-nox`.
+proof: .venv/core
 	$(BIN)/levis prove --theorem --recheck
+
+tie: .venv/dev
 	$(BIN)/pytest -q -n auto -m coq tests/theorem
+
+# The tests that lean on a library, with each library at the least version that pyproject.toml allows.
+oldest: .venv/dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
+	$(BIN)/uv pip install --quiet --python .venv/oldest --resolution lowest-direct --editable ".[test]"
+	.venv/oldest/bin/pytest -q -n auto tests/levis tests/levis_lab tests/levis_checks/formal \
+		tests/levis_checks/test_own.py tests/levis_fast/test_engine.py tests/properties/test_minimizer.py
 
 thorough: .venv/dev
 	$(BIN)/pytest -q -n auto --hypothesis-profile=thorough tests/properties
