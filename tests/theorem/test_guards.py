@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import chain
 
 import pytest
 
@@ -22,7 +23,7 @@ def project(folder, text):
 
 def test_every_result_has_a_lemma_or_a_reason():
     proved = set(re.findall(r"^(?:Theorem|Lemma|Corollary) (\w+)", SOURCE, re.MULTILINE))
-    assert {*names.THEOREMS.values(), *(names.lemma_name(claim.id) for claim in CLAIMS)} <= proved
+    assert {*chain(*names.THEOREMS.values()), *(names.lemma_name(claim.id) for claim in CLAIMS)} <= proved
     assert ENTRIES.keys() - {claim.id for claim in CLAIMS} == names.NOT_IN_COQ.keys()
     assert set(re.findall(r"\w+_\w+", " ".join(names.NOT_IN_COQ.values()))) <= {*proved, "valid_instance"}
 

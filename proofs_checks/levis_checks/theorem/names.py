@@ -1,17 +1,15 @@
 """Where the Coq development states each result."""
 
 THEOREMS = {
-    "regret-bound": "regret_bound",
-    "episodes-end": "episodes_end",
-    "running-regret-bound": "running_regret_bound",
-    "perturbed-regret-bound": "perturbed_regret_bound",
-    "perturbed-episodes-end": "perturbed_episodes_end",
-    "confidence-containment": "confidence_containment",
-    "martingale-concentration": "martingale_concentration",
-    "bellman-uniqueness": "bellman_uniqueness",
-    "empirical-containment": "empirical_containment",
-    "empirical-regret-bound": "empirical_regret_bound",
-    "two-state-regret-bound": "two_state_regret_bound",
+    "regret-bound": ("regret_bound", "episodes_end", "regret_rate"),
+    "perturbed-regret-bound": ("perturbed_regret_bound", "perturbed_episodes_end", "perturbed_regret_rate"),
+    "running-regret-bound": ("running_regret_bound",),
+    "confidence-containment": ("confidence_containment",),
+    "martingale-concentration": ("martingale_concentration",),
+    "bellman-uniqueness": ("optimal_policy_exists", "bellman_solution_is_unique"),
+    "empirical-containment": ("empirical_containment",),
+    "empirical-regret-bound": ("empirical_regret_bound", "empirical_perturbed_regret_bound"),
+    "two-state": ("two_state_regret_bound", "two_state_perturbed_regret_bound"),
 }
 """Those that `levis prove --theorem` prints, by id."""
 

@@ -69,16 +69,16 @@ def _examine(folder: Path, modules: Sequence[str], id: str, group: Sequence[str]
         f"Require {' '.join(coq.qualified(modules))}.",
         f"Module Inside. Import {' '.join(coq.qualified(modules))}.",
         "Set Printing Width 100.",
-        f'Redirect "{query}_statement" Check @{group[0]}.',
+        *(f'Redirect "{query}_{name}" Check @{name}.' for name in group),
         f"Definition together := ({', '.join(f'@{name}' for name in group)}).",
         "End Inside.",  # nothing is imported out here, so each axiom is printed with the name of its module
-        f'Redirect "{query}_axioms" Print Assumptions Inside.together.',
+        f'Redirect "{query}" Print Assumptions Inside.together.',
     ]
     (folder / f"{query}.v").write_text("\n".join(lines) + "\n", encoding="utf-8")
     coq.run(["coqc", *coq.LOAD_PATH, f"{query}.v"], folder)
-    statement, printed = (
-        (folder / f"{query}_{part}.out").read_text(encoding="utf-8").strip()
-        for part in ("statement", "axioms")
+    printed, *statements = (
+        (folder / f"{file}.out").read_text(encoding="utf-8").strip()
+        for file in (query, *(f"{query}_{name}" for name in group))
     )
     # Each assumption begins a line, as does each definition that escaped one of the kernel's checks.
     listed = printed.removeprefix("Closed under the global context").removeprefix("Axioms:")
@@ -87,7 +87,7 @@ def _examine(folder: Path, modules: Sequence[str], id: str, group: Sequence[str]
         id=id,
         verdict="proved" if STANDARD_AXIOMS.issuperset(axioms) else "assumed",
         coq=list(group),
-        statement=statement if len(group) == 1 else "",
+        statement="\n".join(statements),
         axioms=axioms,
     )
 

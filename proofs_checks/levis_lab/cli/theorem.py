@@ -7,13 +7,14 @@ from levis_lab.cli.output import ExitCode, print_json, say
 if TYPE_CHECKING:
     from levis_checks.theorem.proving import Development
 
+RUNTIME_CLAIMS = "runtime-claims"
+
 
 def prove_theorem(*, recheck: bool, json: bool) -> ExitCode:
     from levis_checks.lemmas import CLAIMS
     from levis_checks.theorem import coq, names, proving
 
-    groups = {id: [name] for id, name in names.THEOREMS.items()}
-    groups["runtime-claims"] = [names.lemma_name(claim.id) for claim in CLAIMS]
+    groups = names.THEOREMS | {RUNTIME_CLAIMS: tuple(names.lemma_name(claim.id) for claim in CLAIMS)}
     try:
         say(f"Building the proof with Coq {coq.version()}. This takes a minute or two.", stderr=True)
         development = proving.prove(groups, recheck=recheck)
@@ -32,7 +33,7 @@ def _show(development: "Development") -> None:
     for theorem in development.theorems:
         say(f"{theorem.id}: {theorem.verdict}", style="bold" if theorem.verdict == "proved" else "bold red")
         if not development.error:
-            say(theorem.statement or f"  a lemma for each: {', '.join(theorem.coq)}")
+            say(f"  {', '.join(theorem.coq)}" if theorem.id == RUNTIME_CLAIMS else theorem.statement)
             say(f"  axioms: {', '.join(theorem.axioms) or 'none'}\n")
     if development.error:
         say(development.error)
