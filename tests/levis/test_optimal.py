@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import levis
-from tests.support import DATA, tabular
+from tests.support import DATA, experiment, replayed, tabular, trace_of
 
 EXPECTED = json.loads((DATA / "instances" / "expected.json").read_text())
 
@@ -40,3 +40,11 @@ def test_a_perturbation_can_change_the_optimal_policy():
     instance = tabular([[[0, 1], [0.9, 0.1]], [[0, 1], [0, 1]]], [[0.5, 0.04], [0, 0]])
     assert (levis.solve(instance).policy[0], levis.solve(instance, 0.1).policy[0]) == (1, 0)
     assert levis.solve(instance, 0.1).q_values[0] == pytest.approx([0.6, 0.14 + 0.9 * 0.6])
+
+
+def test_a_trace_of_the_optimal_policy_may_take_any_optimal_action():
+    """Which of several optimal actions `solve` names is not part of a stored trace."""
+    instance = tabular([[[0, 1], [0, 1], [0, 1]], [[0, 1]] * 3], [[0.5, 0.5, 1], [0, 0, 0]])
+    header, *steps, end = trace_of(experiment(instance, radius=None, algorithm="optimal"), 3)
+    found = [replayed([header, *(step | {"action": a} for step in steps), end]).verdict for a in range(3)]
+    assert found == ["conforms", "conforms", "diverges"]

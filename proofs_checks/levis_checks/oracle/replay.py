@@ -12,6 +12,7 @@ import numpy as np
 from levis.agent import LevisPlusPlus
 from levis.algorithms import is_variant
 from levis.arrays import Floats, frozen
+from levis.baselines.fixed import OptimalPolicy
 from levis.errors import InputError
 from levis.events import Event, Plan
 from levis.experiment import Experiment
@@ -55,6 +56,9 @@ class Replay:
         self._optimal = solve(instance, experiment.parameters.perturbation).q_values
         self.agent, self.branches = experiment.make_agent(unused, self._report), Branches(experiment)
         policy = policy_of(instance, self.agent.q_values, self.agent.q_values)
+        if isinstance(self.agent, OptimalPolicy):  # another program may have settled on other optimal actions
+            optimal = policy_of(instance, solve(instance).q_values, solve(instance).q_values).greedy
+            policy = policy._replace(greedy=optimal | policy.greedy, also_greedy=optimal | policy.greedy)
         margin = max(tolerances.numbers, instance.rounding)
         self.path = Path(instance, choices, policy, self._optimal, margin)
         self.learning = (

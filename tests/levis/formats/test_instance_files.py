@@ -56,8 +56,10 @@ def test_a_file_of_the_first_release_opens_whole_and_is_written_back_the_same(tm
     again = stored(tmp_path / name)
     assert again.keys() == record.keys()
     assert all(np.array_equal(again[key], record[key]) for key in record)
-    for key, value in EXPECTED[name].items():
-        assert getattr(levis.solve(instance), key) == pytest.approx(value, rel=1e-14)
+    solution, expected = levis.solve(instance), EXPECTED[name]
+    assert solution.values == pytest.approx(expected["values"], rel=1e-14)
+    assert solution.max_steps == pytest.approx(expected["max_steps"], rel=1e-14)
+    assert solution.q_values[range(len(instance.costs)), expected["policy"]] == pytest.approx(solution.values)
 
 
 @pytest.mark.parametrize("name", ["a.json", "a.json.gz", "a.npz"])

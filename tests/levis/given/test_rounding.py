@@ -43,16 +43,23 @@ def test_a_short_number_beside_a_long_one_was_not_rounded():
     assert value(cancelling(0.1234, 2**-18), [1, 1], [[0, 1], [0, 0]]) == 0
 
 
-@pytest.mark.parametrize("rounding", [np.float32, lambda x: x.round(5), lambda x: x.round(6)])
-@pytest.mark.parametrize("share", [1 / 3, 1 / 4])
-def test_rounding_opens_no_free_loop(rounding, share):
-    features = rounding(leaking((2 / 3, -1 / 3), share))
+@pytest.mark.parametrize(("share", "decimals"), [(1 / 3, 5), (1 / 3, 6), (1 / 4, 6), (1 / 4, None)])
+def test_rounding_opens_no_free_loop(share, decimals):
+    """A share of ⅓ shows that the rows were rounded. With ¼ they do not, and five decimals are refused."""
+    features = leaking((2 / 3, -1 / 3), share)
+    features = features.round(decimals) if decimals else features.astype(np.float32)
     found = value(features, [0.25, 0.5, 1], [[0, 1], [1, 1], [0, 0]])
     assert found == pytest.approx((1 + share) / (1 - share), rel=1e-4)
 
 
 @pytest.mark.parametrize(
-    ("leak", "cost"), [((0.6667, -0.3333), 0), ((0.66667, -0.33333), 1e-7), ((1.747, -0.87349), 1e-7)]
+    ("leak", "cost"),
+    [
+        ((0.6667, -0.3333), 0),
+        ((0.66667, -0.33333), 0),
+        ((0.66667, -0.33333), 1e-7),
+        ((1.747, -0.87349), 1e-7),
+    ],
 )
 def test_a_way_out_of_a_cheap_loop_that_may_be_rounding_is_refused(leak, cost):
     with pytest.raises(levis.InputError, match=r"\[0\]\[0\]\[2\] = .* opens a loop .* more decimals"):

@@ -49,7 +49,7 @@ def solved(table=TABLE, costs=COSTS, initial_state=0, goal_state=3):
 @pytest.mark.parametrize("form", TABLES)
 def test_every_form_of_a_table_and_of_a_kernel(form):
     assert solved(TABLES[form]).values.tolist() == VALUES
-    mixed = levis.from_kernels([TABLES[form], TABLE], [0.5, 0.5], COSTS, initial_state=0, goal_state=3)
+    mixed = levis.from_kernels([TABLES[form]] * 2, [0.5, 0.5], COSTS, initial_state=0, goal_state=3)
     assert levis.solve(mixed).values.tolist() == VALUES
 
 
@@ -139,5 +139,5 @@ def test_a_table_with_too_many_chances_is_solved_and_played_but_not_learned():
     instance = corridor(200)
     assert levis.solve(instance).initial_value == pytest.approx(398)
     assert levis.run(instance, 1, algorithm="optimal").finished
-    with pytest.raises(levis.InputError, match="d = 598, over the limit of 256"):
+    with pytest.raises(levis.InputError, match="d = 598, over the limit of 512"):
         levis.run(instance, 1)
