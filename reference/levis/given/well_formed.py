@@ -14,6 +14,7 @@ from levis.support import Features, scattered
 from levis.tolerances import INPUT_ROUNDING
 
 FEATURE_AXES = ("state", "action", "next state", "d")
+LARGE_ERROR = 0.02  # a sum that is further from 1 gets a hint about axes
 COARSEST_ROUNDING = 0.25  # a sum that is further from 1 gets no hint about decimals
 
 
@@ -119,7 +120,9 @@ def available_pairs(features: Features, costs: Floats, theta: Floats, goals: tup
         require_unit_sums(
             sums, "is not 1, but the sums over states are: the axes seem to be in reverse order"
         )
-    require_unit_sums(sums, "is not 1" + _decimals(np.abs(sums - 1).max()))
+    error = np.abs(sums - 1).max()
+    order = "; check that the axes begin [state][action][next state]" if error > LARGE_ERROR else ""
+    require_unit_sums(sums, f"is not 1{order}{_decimals(error)}")
     stays = support.total(chances * np.isin(support.successors, goals))
     for goal in goals:
         _require_goal(

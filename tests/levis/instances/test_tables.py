@@ -124,6 +124,14 @@ def test_features_with_reversed_axes_are_named():
         levis.Instance(features=TABLE[..., None].T, theta=[1], costs=COSTS, initial_state=0, goal_state=3)
 
 
+def test_axes_of_one_length_that_are_reversed_are_named_too():
+    cube = levis.load_instance("mixture:states=3,actions=3,d=3")
+    with pytest.raises(levis.InputError, match="check that the axes begin"):
+        levis.Instance(
+            features=cube.features.T, theta=cube.theta, costs=cube.costs, initial_state=0, goal_state=2
+        )
+
+
 def corridor(cells):
     steps = {cell: [{cell + 1: 0.5, cell: 0.5}, {cell + 1: 1}] for cell in range(cells - 1)}
     return levis.from_table(steps, [[1, 3]] * (cells - 1) + [[0, 0]], initial_state=0, goal_state=cells - 1)
