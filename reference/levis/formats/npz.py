@@ -66,7 +66,7 @@ def _scalar(archive: ZipFile, key: str) -> Any:
     array = _array(archive, key)
     if array.size != 1:
         raise InputError(f"{key}: expected one value, found shape {array.shape}")
-    return array.item()
+    return array.item().decode() if array.dtype.kind == "S" else array.item()
 
 
 def _array(archive: ZipFile, key: str) -> np.ndarray[Any, Any]:

@@ -173,6 +173,11 @@ def test_the_suffix_of_another_format_is_refused(tmp_path, name):
         levis.save_instance(unruly(), tmp_path / name)
 
 
+def test_text_in_an_npz_may_be_bytes(tmp_path):
+    labels = {"format": b"levis-instance", "name": "café".encode()}
+    assert loaded(tmp_path / "a.npz", FREE_LOOP | labels).name == "café"
+
+
 def test_half_a_surrogate_pair_in_a_name_can_still_be_written(tmp_path):
     levis.save_instance(loaded(tmp_path / "a.json", FREE_LOOP | {"name": "lake \ud83d"}), tmp_path / "b.json")
     assert levis.load_instance(tmp_path / "b.json").name == "lake ?"
