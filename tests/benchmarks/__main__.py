@@ -17,6 +17,7 @@ SECTIONS = {
     "release": scale.release,
     "large-audit": scale.large_audit,
     "sweeps": scale.sweeps,
+    "dense": scale.dense,
     "audit": commands.audit,
     "memory": commands.memory,
     "verify": commands.verify,

@@ -5,6 +5,7 @@ import os
 import shutil
 import statistics
 import subprocess
+import time
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +13,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from levis import load_instance
-from tests.benchmarks.measuring import ROOT, process, table
+from levis.confidence.cached import polytope_of
+from levis_checks.engines import play
+from tests.benchmarks.measuring import ROOT, process, request, table
 
 RELEASE = "f30bfbc"
 UNFINISHED = 3
@@ -100,3 +103,20 @@ def sweeps(quick):
         rows.append((states, count, 1000 * seconds, done.megabytes))
     growth = ("growth", "", *(large / small for small, large in zip(rows[0][2:], rows[1][2:], strict=True)))
     table(("states", "sweeps", "ms a sweep", "peak MB"), [*rows, growth])
+
+
+def dense(quick):
+    """Both engines on `mixture:states=32` at radius 0.001, in CPU seconds, once 𝓑 is built and the kernel
+    is compiled."""
+    steps, seconds = 300 if quick else 20_000, []
+    for engine in ("reference", "fast"):
+        play(request(engine, "mixture:states=32", steps, 20))
+        asked = request(engine, "mixture:states=32", steps, steps)
+        polytope_of(asked.experiment.instance.task)
+        start = time.process_time()
+        play(asked)
+        seconds.append(time.process_time() - start)
+    table(
+        ("steps", "reference", "fast", "ratio", "target"),
+        [(steps, *seconds, seconds[0] / seconds[1], "≥ 10")],
+    )
