@@ -116,6 +116,7 @@ class Totals:
         self.planning_errors = 0.0  # B₂ = Σ(q·B* + ε), which is (B* + 1)·Σ 1/t_j in the paper
         self.coarseness = 0.0  # the largest t_j·(q·B* + ε), which is B* + 1 in the paper
         self.potential = Potential(truth.levels)  # R_l
+        self.doubt = 0.0  # of R_l: infinite once roundoff has left some u_l unknown
         self.true_variances = np.zeros(truth.levels)  # S_l
         self.largest_variances = np.zeros(truth.levels)  # the largest S_l that any outcomes could give
         self.martingales = np.zeros(truth.levels)  # A_l
@@ -140,6 +141,7 @@ class Totals:
         self.planning_errors += len(steps.t) * planning_error
         self.coarseness = max(self.coarseness, steps.plan_time * planning_error)
         self.potential.add(steps.uncertainties)
+        self.doubt = math.inf if steps.doubt == math.inf else self.doubt
         self.true_variances = steps.variance_sums[-1].copy()
         self.largest_variances += (steps.ranges**2 / 4).sum(axis=0)
         self.martingales = steps.martingales[-1].copy()

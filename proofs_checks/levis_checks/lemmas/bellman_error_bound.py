@@ -18,7 +18,9 @@ def check_steps(truth: Truth, steps: Steps) -> Comparisons:
     scale = truth.value_bound
     width = steps.home_radius * truth.value_bound * steps.uncertainties[:, :1]
     allowed = bound(truth.max_value, width, steps.accuracy.damping, steps.accuracy.tolerance) + ACTION_TIE
-    yield Comparison("each step", steps.bellman_errors, allowed, ceiling=truth.max_value, scale=scale)
+    yield Comparison(
+        "each step", steps.bellman_errors, allowed, ceiling=truth.max_value, scale=scale, doubt=steps.doubt
+    )
     if truth.value_iteration:
         yield Comparison("−e_t ≤ 0", -steps.bellman_errors, 0.0, scale=scale, scored=False)
 
@@ -30,7 +32,14 @@ def check_totals(truth: Truth, totals: Totals) -> Comparisons:
     widths = max_value * totals.potential.at_least(4 * totals.radius * truth.value_bound / max_value)[0]
     allowed = widths + totals.planning_errors + ACTION_TIE * totals.t
     ceiling = (totals.t - 1) * max_value
-    yield Comparison("printed sum", totals.absolute_bellman_errors, allowed, ceiling=ceiling, scale=scale)
+    yield Comparison(
+        "printed sum",
+        totals.absolute_bellman_errors,
+        allowed,
+        ceiling=ceiling,
+        scale=scale,
+        doubt=totals.doubt,
+    )
 
 
 CLAIM = Claim(

@@ -23,7 +23,7 @@ def check(truth: Truth, totals: Totals) -> Comparisons:
     widths = totals.potential.at_most(totals.radius)
     for form, factor in (("sharp", 1), ("printed", 2)):
         allowed = bound(volume, totals.radius, truth.gamma_squared, factor * variance)
-        yield Comparison(form, widths, allowed, ceiling=steps, axes=LEVEL)
+        yield Comparison(form, widths, allowed, ceiling=steps, doubt=totals.doubt, axes=LEVEL)
 
 
 CLAIM = Claim(

@@ -16,7 +16,7 @@ def bound(widths: Real, next_widths: Real, using: Arithmetic = FLOATS) -> Real:
 def check(truth: Truth, totals: Totals) -> Comparisons:
     widths = totals.potential.at_least(totals.radius)
     allowed, ceiling = bound(widths[:-1], widths[1:]), 2 * (totals.t - 1)
-    yield Comparison("repaired", totals.errors, allowed, ceiling=ceiling, axes=LEVEL)
+    yield Comparison("repaired", totals.errors, allowed, ceiling=ceiling, doubt=totals.doubt, axes=LEVEL)
 
 
 CLAIM = Claim(

@@ -1,16 +1,21 @@
 """HOME's error term, as the proof uses it: large enough for Lemma 6.1, and small enough for (D.5)."""
 
+from levis.tolerances import NEGLIGIBLE_POWER
 from levis_checks.judging.claim import LEVEL, Claim, Comparison, Comparisons
 from levis_checks.judging.facts import Steps
 from levis_checks.judging.truth import Truth
 from levis_checks.lemmas.variance_error_split import bound
+from levis_checks.tolerances import CLAIM_SLACK
 
 
 def check(truth: Truth, steps: Steps) -> Comparisons:
     widths = steps.home_radius * steps.planned_uncertainties
     stated = bound(widths[:, :-1], widths[:, 1:])
-    yield Comparison("at least", stated, steps.errors, doubt=steps.doubt, axes=LEVEL)
-    yield Comparison("at most", steps.errors, stated, doubt=steps.doubt, axes=LEVEL)
+    # An engine may read a negligible power as 0, and a huge β magnifies what that takes off û.
+    flushed = 3 * float(steps.home_radius.max()) * truth.feature_bound * NEGLIGIBLE_POWER
+    scale = 1 + flushed / CLAIM_SLACK
+    yield Comparison("at least", stated, steps.errors, scale=scale, doubt=steps.doubt, axes=LEVEL)
+    yield Comparison("at most", steps.errors, stated, scale=scale, doubt=steps.doubt, axes=LEVEL)
 
 
 CLAIM = Claim(

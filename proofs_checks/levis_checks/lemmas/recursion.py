@@ -43,7 +43,7 @@ def check(truth: Truth, totals: Totals) -> Comparisons:
     plans = totals.plans + math.log(totals.t)
     allowed = bound(*constants(truth, totals), least[:-1], least[1:], plans, totals.scaled_costs)
     ceiling = (1 + 2 * math.sqrt(2)) * (totals.t - 1)
-    yield Comparison("explicit", most[:-1], allowed, ceiling=ceiling, axes=LEVEL)
+    yield Comparison("explicit", most[:-1], allowed, ceiling=ceiling, doubt=totals.doubt, axes=LEVEL)
 
 
 CLAIM = Claim(

@@ -19,11 +19,13 @@ def check(truth: Truth, totals: Totals) -> Comparisons:
     widths, martingale = totals.potential.at_least(totals.radius)[0], totals.martingales[0]
     scale = totals.t * truth.value_bound
     sharp = constant_part(truth, totals) + truth.value_bound * (2 * math.sqrt(2) * widths - martingale)
-    yield Comparison("sharp", totals.regret, sharp, ceiling=totals.cost, scale=scale)
+    yield Comparison("sharp", totals.regret, sharp, ceiling=totals.cost, scale=scale, doubt=totals.doubt)
     if calls := printed_bound(truth, totals.t):
         rest = totals.planning_errors + truth.max_value * calls + 5 + ACTION_TIE * totals.t
         printed = truth.value_bound * (4 * widths - martingale) + rest + truth.parameters.perturbation
-        yield Comparison("printed", totals.regret, printed, ceiling=totals.cost, scale=scale)
+        yield Comparison(
+            "printed", totals.regret, printed, ceiling=totals.cost, scale=scale, doubt=totals.doubt
+        )
 
 
 CLAIM = Claim(

@@ -16,7 +16,9 @@ def check(truth: Truth, totals: Totals) -> Comparisons:
     bellman_errors = 4 * widths + totals.planning_errors / truth.value_bound
     printed = sharp + totals.episodes + 2.0 ** np.arange(1, truth.levels) * bellman_errors
     variances, ceiling = totals.true_variances[:-1], totals.largest_variances[:-1]
-    yield Comparison("printed", variances, printed, ceiling=ceiling, scale=totals.t, axes=LEVEL)
+    yield Comparison(
+        "printed", variances, printed, ceiling=ceiling, scale=totals.t, doubt=totals.doubt, axes=LEVEL
+    )
     if truth.value_iteration:
         yield Comparison("sharp", variances, sharp, ceiling=ceiling, scale=totals.t, axes=LEVEL)
 

@@ -17,7 +17,8 @@ def bound(mean_error: Real, square_error: Real, using: Arithmetic = FLOATS) -> R
 def check(truth: Truth, steps: Steps) -> Comparisons:
     error = np.abs(steps.estimated_variances - steps.true_variances[:, :-1])
     reach = steps.planned_misses * steps.planned_uncertainties
-    yield Comparison("printed", error, bound(reach[:, :-1], reach[:, 1:]), ceiling=LARGEST_ERROR, axes=LEVEL)
+    allowed = bound(reach[:, :-1], reach[:, 1:])
+    yield Comparison("printed", error, allowed, ceiling=LARGEST_ERROR, doubt=steps.doubt, axes=LEVEL)
 
 
 CLAIM = Claim(

@@ -1,26 +1,38 @@
-"""Proposes the point of the half-spaces that is nearest the ball's center, which decides emptiness.
+"""Proposes a point of the cut ball, or multipliers which show that it has none.
 
-That is a least-distance problem, which non-negative least squares solves (Lawson and Hanson).
+The point of the half-spaces that is nearest the center decides that. It is a least-distance problem, which
+non-negative least squares solves (Lawson and Hanson).
 """
 
 import numpy as np
 
 from levis.arrays import Floats
 from levis.confidence.certificate import CutBall, are_feasible
-from levis.confidence.face import factor
+from levis.confidence.face import factor, factor_each
 from levis.tolerances import ROUNDOFF
 
 ITERATIONS_PER_ROW = 30
+GUESSES = 8
 
 
-def propose_nearest(ball: CutBall) -> tuple[Floats, Floats]:
-    """The point, and its multipliers. Either it is in the ball, or they show that no point is."""
-    center = np.zeros(len(ball.lengths))
-    if are_feasible(ball, center[None])[0]:
-        return center, np.zeros(len(ball.rows))
+def propose_point(ball: CutBall) -> tuple[Floats, Floats]:
+    """A point and multipliers. Either it is in the ball, or they show that no point is."""
+    if (point := _guess(ball)) is not None:
+        return point, np.zeros(len(ball.rows))
     multipliers = _least_distance(ball)
     rows = np.flatnonzero(multipliers).tolist()
-    return factor(ball, rows).nearest[0] if len(rows) <= len(center) else center, multipliers
+    return factor(ball, rows if len(rows) <= len(ball.lengths) else []).nearest[0], multipliers
+
+
+def _guess(ball: CutBall) -> Floats | None:
+    """From the center, take in the most violated row, a few times. That is usually enough."""
+    point, rows = np.zeros((1, len(ball.lengths))), np.full((1, len(ball.lengths)), len(ball.rows))
+    for place in range(min(GUESSES, len(ball.lengths))):
+        if are_feasible(ball, point)[0]:
+            break
+        rows[0, place] = (ball.rows @ point[0] - ball.bounds).argmax()
+        point = factor_each(ball, rows).nearest
+    return point[0] if are_feasible(ball, point)[0] else None
 
 
 def _least_distance(ball: CutBall) -> Floats:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from levis.arrays import Floats, Integers
-from levis.confidence.certificate import CutBall
+from levis.confidence.certificate import CutBall, roundoff_at
 from levis.tolerances import CERTIFIED_GAP, ROUNDOFF
 
 REFINEMENTS = 2  # with nearly parallel rows, one product with the inverse leaves a large residual
@@ -69,6 +69,14 @@ def _factor_in_order(ball: CutBall, rows: Integers) -> Faces:
 
 
 def face_minima(ball: CutBall, faces: Faces, slopes: Floats) -> tuple[Floats, Floats]:
+    """`closed_form`, with care: a very long axis magnifies the roundoff that takes a point off its face."""
+    points, multipliers = closed_form(ball, faces, slopes)
+    excess = np.take_along_axis(np.pad(points @ ball.rows.T - ball.bounds, [(0, 0), (0, 1)]), faces.rows, 1)
+    excess *= np.abs(excess) > roundoff_at(ball, points)[:, None] / 2
+    return points - _times(faces.inverse.mT, excess), multipliers
+
+
+def closed_form(ball: CutBall, faces: Faces, slopes: Floats) -> tuple[Floats, Floats]:
     """The point and the multipliers for each pair of a face and a slope. One face or slope serves all."""
     tangents = _times(faces.along.mT, _times(faces.along, slopes))  # Pg
     steepness = np.sqrt(np.vecdot(tangents, tangents))

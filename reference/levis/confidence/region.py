@@ -11,7 +11,7 @@ from flint import fmpq_mat
 
 from levis.arrays import Floats
 from levis.confidence.certificate import CutBall, are_feasible, proves_empty
-from levis.confidence.emptiness import propose_nearest
+from levis.confidence.emptiness import propose_point
 from levis.confidence.exact import exact, rounded
 from levis.confidence.failure import uncertified
 from levis.confidence.polytope import Polytope
@@ -48,7 +48,7 @@ def intersect(polytope: Polytope, ellipsoid: Ellipsoid) -> Region | None:
     if (sliced := slice_ellipsoid(polytope, ellipsoid)) is None:
         return None
     center, axes, ball = sliced
-    point, multipliers = propose_nearest(ball)
+    point, multipliers = propose_point(ball)
     if proves_empty(ball, multipliers):
         return None
     if not are_feasible(ball, point[None])[0]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from levis.arrays import Floats, Integers
 from levis.confidence import walk
-from levis.confidence.face import Faces, face_minima, factor, factor_each
+from levis.confidence.face import Faces, closed_form, face_minima, factor, factor_each
 from levis.confidence.minimize import Inquiry, Minima
 from levis.confidence.polish import polish
 from levis.confidence.region import Region
@@ -45,7 +45,7 @@ class FaceReuse:
         """Offer the closed form on each face, and move those that are refused a step, until none is left."""
         region, waiting, faces = inquiry.region, np.arange(len(self._points)), self._faces
         for _ in range(STEPS_PER_DIMENSION * len(region.start) + 1):
-            targets, multipliers = face_minima(region.ball, faces, inquiry.slopes[waiting])
+            targets, multipliers = closed_form(region.ball, faces, inquiry.slopes[waiting])
             accepted = inquiry.offer(waiting, targets, multipliers)
             self._points[waiting[accepted]] = targets[accepted]
             if accepted.all() or not (multipliers.size and targets.size):

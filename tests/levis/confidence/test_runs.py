@@ -58,7 +58,7 @@ def test_units_a_large_bound_and_a_large_radius_give_the_right_plan(units, given
     assert events[-1].q_values == pytest.approx(least_over_the_simplex(4), abs=1e-10)
 
 
-@pytest.mark.parametrize("source", ["two-state:d=3", "mixture"])
+@pytest.mark.parametrize("source", ["two-state:d=3", "mixture", "gridworld:size=3"])
 @pytest.mark.parametrize("regularization", [1e-30, 1e-50])
 def test_a_gram_matrix_that_roundoff_leaves_singular_violates_nothing(source, regularization):
     found = audit(source, 20, max_steps=12, radius="tight", regularization=regularization)
@@ -71,6 +71,12 @@ def test_a_plain_table_of_two_dozen_states_is_learned():
     table = levis.from_table(sparse.transitions, sparse.costs, initial_state=0, goal_state=23)
     assert table.task.dimension > 100
     assert (plans(table, 3, radius="tight") <= levis.solve(table).q_values + 1e-9).all()
+
+
+def test_a_table_whose_axes_differ_by_eight_digits_is_certified():
+    sparse = levis.load_instance("garnet:states=4,actions=2,branching=2,d=1")
+    table = levis.from_table(sparse.transitions, sparse.costs, initial_state=0, goal_state=3)
+    assert audit(table, 30, max_steps=25, radius="tight", regularization=1e-16).violations == []
 
 
 def test_threads_and_flints_precision_change_no_bit():
