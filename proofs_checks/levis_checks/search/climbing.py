@@ -1,104 +1,137 @@
-"""Proposes examples: new ones, and mutations of those with the highest ratio of observed to bound.
+"""Proposes examples, so as to climb on the ratio of observed to bound.
 
-A ratio that is high at step 1 says little about step 1,000, and one family's ceiling little about another's.
-So the best example is kept for each form, each doubling of time and each family of models.
+The work is shared between new draws, mutations of the closest calls, and ever longer runs of those. Forms
+take turns as the target. A mutation that gains on its parent is at once made again, on the child.
 """
 
-import math
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 from numpy.random import Generator
 
-from levis_checks.judging.verdicts import Point
-from levis_checks.search.chance import happens, pick
+from levis_checks.search.archive import Archive, Call, Form, calls_of
+from levis_checks.search.chance import pick
 from levis_checks.search.example import Example, Space
-from levis_checks.search.trial import SETUP_WORK, Trial
+from levis_checks.search.strategies import SEEDS
+from levis_checks.search.trial import Trial, expected_work
 
-FIRST_DRAWS = 30
-DRAW_CHANCE = 0.3  # afterwards
-PROGRESS = 1e-3  # a smaller gain does not count as one
+DRAW, MUTATE, PROLONG = "draw", "mutate", "prolong"
+SHARES = {DRAW: 0.3, MUTATE: 0.5, PROLONG: 0.2}  # of the work
+FIRST_DRAWS = 20
+DRAW_WORK = 1000  # what a draw is expected to take
+PROLONGATION = 4
 PATIENCE = 15  # a doubling that has had this many turns without a gain gets half as many
-Form = tuple[str, str]  # a claim's id, and the name of the form
+SWEEP_ROOM, MOST_SWEEPS = 3, 100_000  # a child may plan this many times as long as its parent
 
 
-class Call(NamedTuple):
-    """How close a trial came, at one point."""
+class Proposal(NamedTuple):
+    """What is to be remembered of an example until its trial is known."""
 
-    point: Point
-    trial: Trial
-
-    @property
-    def ratio(self) -> float:
-        return self.point.observed / self.point.bound
+    kind: str
+    work: int  # as expected
+    form: Form | None = None
+    parent: Call | None = None
+    mutation: int = 0  # its seed
 
 
 class Climb:
     """Show it the trials in the order of their examples, and the same seed gives the same search."""
 
     def __init__(self, space: Space, generator: Generator) -> None:
+        self.archive, self.turns = Archive(), Counter[Form]()
         self._space, self._generator = space, generator
-        self._best: dict[Form, dict[int, dict[str, Call]]] = {}  # by doubling, and then by family
-        self._fruitless: Counter[tuple[Form, int]] = Counter()
-        self._work: Counter[Form] = Counter()
-        self.turns: Counter[Form] = Counter()
+        self._awaited, self._to_repeat = deque[Proposal](), deque[tuple[Form, Call, int]](maxlen=4)
+        self._prolonged: list[Example] = []
+        self._work = Counter[str | Form | None]()  # by kind, and by form
+        self._fruitless = Counter[tuple[Form, int]]()
 
     def examples(self) -> Iterator[Example]:
-        yield self._space.plainest(self._generator)
-        yield from (self._space.draw(self._generator) for _ in range(FIRST_DRAWS))
+        yield self._proposed(self._space.plainest(self._generator), Proposal(DRAW, 0))
+        yield from (self._draw() for _ in range(FIRST_DRAWS))
         while True:
-            drawing = not self._best or happens(self._generator, DRAW_CHANCE)
-            yield self._space.draw(self._generator) if drawing else self._mutation()
+            kind = min(SHARES, key=lambda kind: self._work[kind] / SHARES[kind])
+            if kind == DRAW or not self.archive.forms:
+                yield self._draw()
+            elif kind == MUTATE and self._to_repeat:
+                yield self._mutation(*self._to_repeat.pop())
+            else:
+                form = min(self.archive.forms, key=self._work.__getitem__)
+                if kind == PROLONG:
+                    yield self._prolongation(form)
+                else:
+                    yield self._mutation(form, self._parent(form), int(self._generator.integers(SEEDS)))
 
     def learn(self, trial: Trial) -> None:
-        for form, points in trial.histories.items():
-            for point in points:
-                doubling, call = point.t.bit_length(), Call(point, trial)
-                families = self._best.setdefault(form, {}).setdefault(doubling, {})
-                record = max((each.ratio for each in families.values()), default=None)
-                if record is not None and call.ratio > record + PROGRESS * abs(record):
-                    self._fruitless[form, doubling] = 0
-                if call.ratio >= families.get(trial.example.family, call).ratio:  # a tie lets it drift
-                    families[trial.example.family] = call
+        for record in self.archive.add(trial):
+            self._fruitless[record] = 0
+        if not self._awaited:
+            return
+        kind, work, form, parent, mutation = self._awaited.popleft()
+        self._work.update(dict.fromkeys((kind, form), trial.work - work))
+        if kind == MUTATE and form and parent:
+            calls = calls_of(trial, form)
+            best = next((call for call in calls if call.doubling >= parent.doubling), parent)
+            if best.gains_on(parent):
+                self._to_repeat.append((form, best, mutation))
 
-    def calls(self) -> dict[Form, list[Call]]:
-        """All that are kept, the closest first."""
-        return {
-            form: _ranked([call for families in doublings.values() for call in families.values()])
-            for form, doublings in self._best.items()
-        }
-
-    def _mutation(self) -> Example:
-        """Forms take turns, so that each gets the same share of the work."""
-        form = min(self._best, key=self._work.__getitem__)
-        doubling = self._doubling(form)
-        parents = _ranked(list(self._best[form][doubling].values()))
-        parent = pick(self._generator, parents, [0.4**rank for rank in range(len(parents))])
-        example = self._space.mutate(self._generator, parent.trial.example, parent.point.t)
-        self._fruitless[form, doubling] += 1
-        self._work[form] += _work(parent.trial, example.steps)
-        self.turns[form] += 1
+    def _proposed(self, example: Example, proposal: Proposal) -> Example:
+        self._awaited.append(proposal)
+        self._work.update(dict.fromkeys((proposal.kind, proposal.form), proposal.work))
+        if proposal.form:
+            self.turns[proposal.form] += 1
         return example
 
-    def _doubling(self, form: Form) -> int:
-        """Favor those that come closest, are cheap to run, and have gained of late."""
-        leaders = _ranked([_ranked(list(families.values()))[0] for families in self._best[form].values()])
-        doublings = [leader.point.t.bit_length() for leader in leaders]
+    def _draw(self) -> Example:
+        return self._proposed(self._space.draw(self._generator), Proposal(DRAW, DRAW_WORK))
+
+    def _mutation(self, form: Form, parent: Call, seed: int) -> Example:
+        self._fruitless[form, parent.doubling] += 1
+        example = self._space.mutate(np.random.default_rng(seed), parent.trial.example, parent.point.t)
+        work = expected_work(parent.trial, example.steps)
+        return self._proposed(_with_room(example, parent), Proposal(MUTATE, work, form, parent, seed))
+
+    def _prolongation(self, form: Form) -> Example:
+        """The shortest run that ended in the lead. If there is none, a late leader under other rules."""
+        leaders = sorted(self.archive.leaders(form), key=lambda leader: leader.doubling)
+        parent = next((leader for leader in leaders if self._is_open(leader)), None)
+        if parent:
+            example = parent.trial.example
+            self._prolonged.append(example)
+            example = example.lasting(min(self._space.max_steps, PROLONGATION * example.steps))
+        else:
+            parent = pick(
+                self._generator, self.archive.rivals(form, self._favoring_first(leaders[::-1]).doubling)
+            )
+            steps = min(self._space.max_steps, PROLONGATION * parent.point.t)
+            example = self._space.redirect(self._generator, parent.trial.example.lasting(steps))
+        work = expected_work(parent.trial, example.steps)
+        return self._proposed(_with_room(example, parent), Proposal(PROLONG, work, form))
+
+    def _is_open(self, leader: Call) -> bool:
+        """Whether its run was stopped by its length alone, soon after this point, and was never continued."""
+        trial = leader.trial
+        stopped = trial.steps == trial.example.steps < min(self._space.max_steps, 4 * leader.point.t)
+        return stopped and not any(trial.example is other for other in self._prolonged)
+
+    def _parent(self, form: Form) -> Call:
+        """Favor the doublings that come closest, are cheap to run, and have gained of late."""
+        leaders = self.archive.leaders(form)
         weights = [
-            1
-            / (1 + rank) ** 1.5
-            / math.sqrt(_work(leader.trial, leader.point.t))
-            / (1 + self._fruitless[form, doubling] / PATIENCE)
-            for rank, (leader, doubling) in enumerate(zip(leaders, doublings, strict=True))
+            (1 + rank) ** -1
+            / expected_work(leader.trial, leader.point.t)
+            / (1 + self._fruitless[form, leader.doubling] / PATIENCE)
+            for rank, leader in enumerate(leaders)
         ]
-        return pick(self._generator, doublings, weights)
+        return self._favoring_first(
+            self.archive.rivals(form, pick(self._generator, leaders, weights).doubling)
+        )
+
+    def _favoring_first(self, calls: list[Call]) -> Call:
+        return pick(self._generator, calls, [0.4**rank for rank in range(len(calls))])
 
 
-def _ranked(calls: list[Call]) -> list[Call]:
-    return sorted(calls, key=lambda call: (-call.ratio, call.point.t))
-
-
-def _work(trial: Trial, steps: int) -> int:
-    """What a run like this one would take, if it had that many steps."""
-    return SETUP_WORK + (trial.work - SETUP_WORK) * steps // max(1, trial.steps)
+def _with_room(child: Example, parent: Call) -> Example:
+    return replace(child, sweeps=min(MOST_SWEEPS, max(Example.sweeps, SWEEP_ROOM * parent.trial.sweeps)))

@@ -20,6 +20,7 @@ class Example:
     tuning: Tuning
     strategy: Strategy
     steps: int
+    sweeps: int = 3000  # of DEVI, and a few more with each step; a run that needs more is cut short
 
     @property
     def family(self) -> str:
@@ -44,7 +45,7 @@ class Space:
 
     def draw(self, generator: Generator) -> Example:
         """Longer runs are rarer, as they cost more."""
-        steps = min(self.max_steps, pick(generator, FIRST_LENGTHS, [each**-0.7 for each in FIRST_LENGTHS]))
+        steps = min(self.max_steps, pick(generator, FIRST_LENGTHS, [1 / each for each in FIRST_LENGTHS]))
         return Example(
             model=draw_model(generator) if self.models else None,
             tuning=Tuning.draw(generator),
@@ -60,8 +61,17 @@ class Space:
             example = self._changed(generator, example, critical_step)
         return example if self.paths else replace(example, strategy=Strategy.fair(generator))
 
+    def redirect(self, generator: Generator, example: Example) -> Example:
+        """The same model and parameters on another path."""
+        strategy = (
+            example.strategy.nudged(generator, example.steps) if self.paths else Strategy.fair(generator)
+        )
+        return replace(example, strategy=strategy)
+
     def _changed(self, generator: Generator, example: Example, critical_step: int) -> Example:
-        part = pick(generator, ["model", "tuning", "path", "length"], [4 * self.models, 3, 4 * self.paths, 1])
+        part = pick(generator, ["model", "tuning", "path", "length"], [5 * self.models, 3, 4 * self.paths, 1])
+        if part == "model" and happens(generator, 0.08):
+            return replace(example, model=draw_model(generator))
         if part == "model" and example.model:
             change = example.model.resized if happens(generator, 0.25) else example.model.nudged
             return replace(example, model=change(generator))

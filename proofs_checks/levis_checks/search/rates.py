@@ -7,7 +7,7 @@ from statistics import fmean
 from numpy.random import Generator
 from scipy.special import betaincinv
 
-from levis_checks.search.climbing import Call
+from levis_checks.search.archive import Call
 from levis_checks.search.example import SHORTEST, Example
 from levis_checks.search.strategies import Strategy
 from levis_checks.search.trial import Trial

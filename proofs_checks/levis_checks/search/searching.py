@@ -11,7 +11,8 @@ import numpy as np
 
 from levis.parameters import Parameters
 from levis_checks.search import rates
-from levis_checks.search.climbing import Call, Climb, Form
+from levis_checks.search.archive import Form
+from levis_checks.search.climbing import Climb
 from levis_checks.search.example import Example, Space
 from levis_checks.search.results import ClosestCall, Counterexample, FailureRate, Falsification, Searched
 from levis_checks.search.shrinking import Shrinker
@@ -66,7 +67,8 @@ class Search:
         self._began = time.time()
         climbed = self._trials(workers, self._climb.examples(), CLIMBING_SHARE)
         failed = [replace(trial, violation=None) for trial in climbed if trial.violation]
-        settings = rates.finalists(failed, [call for calls in self._climb.calls().values() for call in calls])
+        archive = self._climb.archive
+        settings = rates.finalists(failed, [call for form in archive.forms for call in archive.leaders(form)])
         if not settings:
             settings = [self._space.plainest(self._generator)]
         self.progress = self.progress._replace(stage="measuring")
@@ -144,12 +146,12 @@ class Search:
         )
 
     def result(self, name: str, *, interrupted: bool) -> Falsification:
-        found, tightness, calls = self._counterexample, self.progress.tightness, self._climb.calls()
+        found, tightness = self._counterexample, self.progress.tightness
         if found:
             tightness = found.failure.observed / found.failure.bound if found.failure.bound > 0 else None
         reason = None if found else "it was interrupted" if interrupted else self._lack()
         ids = [claim.id for claim in self._subject.targets]
-        forms = sorted((form for form in calls if form[1] != NEARNESS), key=lambda f: (ids.index(f[0]), f[1]))
+        forms = [form for id in ids for form in sorted(self._climb.archive.forms) if form[0] == id]
         return Falsification(
             claim=name,
             verdict="refuted" if found else "inconclusive" if reason else "survived",
@@ -161,7 +163,7 @@ class Search:
             paths="chosen" if self._space.paths else "fair",
             counterexample=found,
             failure_rate=self._rate,
-            closest=[self._closest(form, calls[form]) for form in forms],
+            closest=[self._closest(form) for form in forms if form[1] != NEARNESS],
             never_judged=[id for id in ids if id not in self._judged],
             searched=self._searched,
         )
@@ -175,7 +177,8 @@ class Search:
             return "the premises were never met" + (f" ({stated})" if stated else "")
         return None if self._space.paths or self._rate else "no run was left to measure a rate on"
 
-    def _closest(self, form: Form, calls: list[Call]) -> ClosestCall:
+    def _closest(self, form: Form) -> ClosestCall:
+        calls = self._climb.archive.leaders(form)
         call = calls[0]
         return ClosestCall(
             claim=form[0],

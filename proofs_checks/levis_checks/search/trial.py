@@ -27,8 +27,8 @@ from levis_checks.search.tuning import RANGES
 from levis_checks.search.watching import Watch
 from levis_checks.tolerances import SEARCH_SLACK
 
-SWEEPS_AT_FIRST, SWEEPS_PER_STEP = 2000, 4  # a run that needs more of DEVI is cut short
-SWEEP_WORK, SETUP_WORK = 2, 150  # in steps: a measure of time that is the same on every machine
+SWEEPS_PER_STEP = 4
+SETUP_WORK, PLAN_WORK, SWEEP_WORK = 100, 30, 2  # in steps: a measure of time that is the same everywhere
 OUT_OF_TIME = "the clock"
 
 
@@ -79,6 +79,7 @@ class Trial:
     example: Example
     parameters: Parameters | None = None  # None if it could not be run
     steps: int = 0
+    plans: int = 0
     sweeps: int = 0
     log10_probability: float = 0.0
     histories: Mapping[tuple[str, str], list[Point]] = field(default_factory=dict)  # by claim and form
@@ -88,7 +89,13 @@ class Trial:
 
     @property
     def work(self) -> int:
-        return SETUP_WORK + self.steps + SWEEP_WORK * self.sweeps
+        return SETUP_WORK + self.steps + PLAN_WORK * self.plans + SWEEP_WORK * self.sweeps
+
+
+def expected_work(trial: Trial, steps: int) -> int:
+    """Of a run like this one, but with that many steps. Plans become rarer with time."""
+    planning = trial.work - SETUP_WORK - trial.steps
+    return SETUP_WORK + steps + round(planning * math.sqrt(steps / max(1, trial.steps)))
 
 
 def play(subject: Subject, example: Example, deadline: float = math.inf) -> Trial:
@@ -152,6 +159,7 @@ class _Play:
                     example=self.example,
                     parameters=self.parameters,
                     steps=self.steps,
+                    plans=len(self.events) - self.steps,
                     sweeps=self.sweeps,
                     log10_probability=self.log10_probability,
                     histories={key: sorted(points) for key, points in histories.items()},
@@ -179,7 +187,7 @@ class _Play:
     def _hold(self, event: Event) -> None:
         self.held.append(event)
         self.sweeps += isinstance(event, Sweep)
-        if self.sweeps > SWEEPS_AT_FIRST + SWEEPS_PER_STEP * self.steps:
+        if self.sweeps > self.example.sweeps + SWEEPS_PER_STEP * self.steps:
             raise PlanAbandonedError("slow planning")
         if time.time() > self.deadline:
             raise PlanAbandonedError(OUT_OF_TIME)

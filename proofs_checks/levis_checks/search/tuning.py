@@ -25,6 +25,7 @@ USUAL = {
     "value_bound": 1,
     "perturbation": 100,
 }
+ATTENTION = {"regularization": 6, "levels": 4, "value_bound": 3}  # δ and ρ often have no effect
 DEPARTURE_CHANCE = 0.3
 
 
@@ -56,7 +57,7 @@ class Tuning:
         return type(self)({other: value for other, value in self.departures.items() if other != name})
 
     def nudged(self, generator: Generator, among: tuple[str, ...] = tuple(RANGES)) -> Self:
-        name = pick(generator, among, [3 if each in ("regularization", "levels") else 1 for each in among])
+        name = pick(generator, among, [ATTENTION.get(each, 1) for each in among])
         if name in self.departures and happens(generator, 0.1):
             return self.without(name)
         return self.with_value(name, RANGES[name].nudge(generator, self.departures.get(name, USUAL[name])))
