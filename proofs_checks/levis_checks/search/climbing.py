@@ -23,6 +23,7 @@ SHARES = {DRAW: 0.3, MUTATE: 0.5, PROLONG: 0.2}  # of the work
 FIRST_DRAWS = 20
 DRAW_WORK = 1000  # what a draw is expected to take
 PROLONGATION = 4
+FIRST_MAX_STEPS, LONGEST_SHARE = 1250, 0.1  # no run may be longer than this share of all the work so far
 PATIENCE = 15  # a doubling that has had this many turns without a gain gets half as many
 SWEEP_ROOM, MOST_SWEEPS = 3, 100_000  # a child may plan this many times as long as its parent
 
@@ -42,7 +43,8 @@ class Climb:
 
     def __init__(self, space: Space, generator: Generator) -> None:
         self.archive, self.turns = Archive(), Counter[Form]()
-        self._space, self._generator = space, generator
+        self._max_steps, self._generator = space.max_steps, generator
+        self._space = replace(space, max_steps=min(space.max_steps, FIRST_MAX_STEPS))
         self._awaited, self._to_repeat = deque[Proposal](), deque[tuple[Form, Call, int]](maxlen=4)
         self._prolonged: list[Example] = []
         self._work = Counter[str | Form | None]()  # by kind, and by form
@@ -52,6 +54,9 @@ class Climb:
         yield self._proposed(self._space.plainest(self._generator), Proposal(DRAW, 0))
         yield from (self._draw() for _ in range(FIRST_DRAWS))
         while True:
+            longer = min(self._max_steps, PROLONGATION * self._space.max_steps)
+            if longer <= LONGEST_SHARE * sum(self._work[kind] for kind in SHARES):
+                self._space = replace(self._space, max_steps=longer)
             kind = min(SHARES, key=lambda kind: self._work[kind] / SHARES[kind])
             if kind == DRAW or not self.archive.forms:
                 yield self._draw()
@@ -130,7 +135,7 @@ class Climb:
         )
 
     def _favoring_first(self, calls: list[Call]) -> Call:
-        return pick(self._generator, calls, [0.4**rank for rank in range(len(calls))])
+        return pick(self._generator, calls, [0.55**rank for rank in range(len(calls))])
 
 
 def _with_room(child: Example, parent: Call) -> Example:

@@ -73,7 +73,8 @@ def draw_model(generator: Generator) -> Model:
 
 
 def _draw_costs(generator: Generator, states: int, actions: int) -> Floats:
-    """Equal, of mixed sizes or all small, and sometimes with zeros."""
+    """Equal, of mixed sizes or all small, and sometimes with some that are tiny or 0."""
     costs = pick(generator, [Range(1.0, 1.0), Range(0.1, 1.0), COSTS, Range(0.01, 0.1)], [3, 3, 2, 1])
     drawn = np.array([[costs.draw(generator) for _ in range(actions)] for _ in range(states)])
-    return np.where(generator.random(drawn.shape) < pick(generator, [0.0, 0.4], [5, 1]), 0.0, drawn)
+    share, least = pick(generator, [(0.0, 0.0), (0.4, 0.01), (0.4, 0.0)], [4, 1, 1])
+    return np.where(generator.random(drawn.shape) < share, least, drawn)

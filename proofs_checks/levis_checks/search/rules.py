@@ -70,6 +70,24 @@ def _misleading(view: View, successors: Integers, chances: Floats) -> Floats:
     return targets if features @ agent.current.estimates[0] >= chances @ targets else -targets
 
 
+def _cheapest(view: View, successors: Integers, chances: Floats) -> Floats:
+    """The one from which the next step can cost least."""
+    return np.asarray(-view.instance.costs[_resumed(view, successors)].min(axis=1))
+
+
+def _noisiest(view: View, successors: Integers, chances: Floats) -> Floats:
+    """The one from which V* of the step after can vary most."""
+    if ("variances",) not in view.memory:
+        mean, values = view.instance.expectations, view.solution.values
+        view.memory["variances",] = (mean(values**2) - mean(values) ** 2).max(axis=1)
+    return view.memory["variances",][_resumed(view, successors)]
+
+
+def _resumed(view: View, successors: Integers) -> Integers:
+    """Where the next step begins."""
+    return np.where(successors == view.instance.goal_state, view.instance.initial_state, successors)
+
+
 SUCCESSORS: dict[str, Callable[[View, Integers, Floats], Floats]] = {
     FAIR: _fair,
     "worst": _worst,
@@ -79,6 +97,8 @@ SUCCESSORS: dict[str, Callable[[View, Integers, Floats], Floats]] = {
     "uniform": lambda view, successors, chances: view.generator.random(len(chances)),
     "balanced": _balanced,
     "habit": _habit,
+    "cheapest": _cheapest,
+    "noisiest": _noisiest,
     "misleading": _misleading,
     "reassuring": lambda *given: -_misleading(*given),
 }
