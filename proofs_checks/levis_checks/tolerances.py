@@ -48,8 +48,8 @@ SCREENED_CONDITION = 1e7
 TIE_NOISE = 0.1
 """The share of Q's tolerance by which one sweep's errors may split a tie. The rest is for their sum."""
 
-DRIFT_STEPS = 1000
-"""A plain running sum loses digits as it grows, so after this many steps `roundoff` grows as √t."""
+DRIFT_STEPS = 500
+"""A plain running sum of t like terms may lose t last digits, so from here on `roundoff` grows as t does."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +72,7 @@ class Tolerances:
 
     def widening(self, grams: Floats, t: int = 0) -> float:
         """How much further the condition of `grams` lets roundoff move a right answer, after t steps."""
-        drift = max(1.0, t / DRIFT_STEPS) ** 0.5
+        drift = max(1.0, t / DRIFT_STEPS)
         return float(min(self.roundoff * drift * np.linalg.cond(grams).max(), LARGEST_WIDENING))
 
     def tie_noise(self) -> float:
@@ -81,8 +81,12 @@ class Tolerances:
 
     @classmethod
     def float32(cls) -> Self:
-        """For an implementation that computes in float32, whose sums lose 1e-7 a step."""
-        return cls(numbers=1e-3, q=1e-3, roundoff=1e-6)
+        """For a program that computes in float32, whose last digit is 1e-7.
+
+        The example port in float32 is off by up to 4e-7 times the condition number. The first two leave
+        room for a less careful order of operations, and for sweeps adding up.
+        """
+        return cls(numbers=5e-5, q=1e-4, roundoff=1e-6)
 
 
 LARGEST_WIDENING = 1e-2

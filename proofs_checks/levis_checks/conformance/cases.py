@@ -137,12 +137,7 @@ def default_cases() -> tuple[Case, ...]:
         _case("many-actions", "16 actions, and d = 5", two_state(d=5), 60, 1e-3),
         _case("overshoot", "estimated means pass 1", _detour(), 300, 1.0, regularization=0.02, levels=2),
         _case(
-            "long",
-            "t⁴ overflows 64 bits, and slightly wrong chances show",
-            two_state(d=2),
-            132_000,
-            1e-3,
-            levels=2,
+            "long", "t⁴ overflows 64 bits, and slightly wrong chances show", _loop(), 132_000, 1e-3, levels=2
         ),
     )
     return tuple(case.reseeded(number) for number, case in enumerate(cases, 1))
@@ -190,6 +185,12 @@ def _doors() -> Instance:
         [[2] * 4] * 3,
     ]
     return _moves(moves, [0.15, 0.2, 0.6, 0.05], [[1.0] * 3, [1.0] * 3, [0.0] * 3], start=0, goal=2)
+
+
+def _loop() -> Instance:
+    """Each state teaches another entry of θ, so Σ stays well conditioned however long the run."""
+    moves = [[[1, 2], [0, 2]], [[2, 0], [2, 1]], [[2, 2], [2, 2]]]
+    return _moves(moves, [0.7, 0.3], [[1.0, 0.9], [0.8, 1.0], [0.0, 0.0]], start=0, goal=2)
 
 
 def _detour() -> Instance:

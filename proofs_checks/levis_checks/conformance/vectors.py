@@ -29,13 +29,14 @@ DATA = "vectors.json.gz"
 
 
 class Vector(msgspec.Struct, kw_only=True):
-    """`expected` is the answer for `inputs`, to within the absolute `tolerance`."""
+    """`expected` is the answer for `inputs`. `allowed` has its shape, and each number's absolute error."""
 
     id: str
     catches: dict[str, str]  # the id and the description of each mistake
     inputs: dict[str, Any]
     expected: Any
-    tolerance: float | list[float]
+    tolerance: float | list[float]  # the same errors, as one number for all or a list that broadcasts
+    allowed: Any = None
 
 
 class VectorFile(msgspec.Struct, kw_only=True):
@@ -51,7 +52,21 @@ class VectorFile(msgspec.Struct, kw_only=True):
 def vector_files() -> dict[str, VectorFile]:
     """The shipped vectors, by part."""
     data = gzip.decompress(files(__package__).joinpath(DATA).read_bytes())
-    return {file.part: file for file in msgspec.json.decode(data, type=list[VectorFile])}
+    shipped = msgspec.json.decode(data, type=list[VectorFile])
+    for vector in (vector for file in shipped for vector in file.vectors):
+        vector.allowed = _spread(vector.tolerance, vector.expected)
+    return {file.part: file for file in shipped}
+
+
+def _spread(tolerance: float | list[float], expected: Any) -> Any:
+    """`tolerance` in the shape of `expected`. A run's greedy actions are exact."""
+    if expected is None:
+        return None
+    if isinstance(expected, dict):
+        return {key: _spread(0.0 if key == "greedy" else tolerance, each) for key, each in expected.items()}
+    if isinstance(expected, list) and isinstance(expected[0], dict):
+        return [_spread(tolerance, step) for step in expected]
+    return np.broadcast_to(tolerance, np.shape(expected)).tolist()
 
 
 def write_vectors(folder: str | os.PathLike[str]) -> list[Path]:

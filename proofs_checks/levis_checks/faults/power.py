@@ -1,18 +1,24 @@
-"""Which layer catches which fault. Every layer sees the same short runs, those of the run vectors."""
+"""Which layer catches which fault. `conform` has its cases, and the others see those of the run vectors."""
 
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 
 from levis.errors import UncertifiedError
 from levis.events import Event
-from levis.formats.trace import header_to_json, records_of
+from levis.formats.trace import EndRecord, header_to_json, records_of
+from levis.running import run
 from levis_checks.auditor import Auditor
 from levis_checks.conformance.agents import ReferenceAgent
+from levis_checks.conformance.cases import Case, default_cases
 from levis_checks.conformance.catalogue import RUN_VECTORS
 from levis_checks.conformance.checking import wrong_on_vector
 from levis_checks.conformance.parts import PARTS
+from levis_checks.conformance.suite import until_one_fails
+from levis_checks.conformance.trial import Settings, Trial, judge
 from levis_checks.conformance.vectors import vector_files
 from levis_checks.engines import play
 from levis_checks.faults.planting import Fault, planted
@@ -31,13 +37,13 @@ class Catches:
     claims_at_tight_radius: str | None
     vectors: str | None
     replay: str | None
+    conform: str | None
 
 
 def catches(fault: Fault) -> Catches:
     paper, tight = (by_claims(fault, radius) for radius in ("paper", "tight"))
-    return Catches(
-        fault.id, fault.mistake, paper, tight, next(iter(by_vectors(fault)), None), by_replay(fault)
-    )
+    vector = next(iter(by_vectors(fault)), None)
+    return Catches(fault.id, fault.mistake, paper, tight, vector, by_replay(fault), by_conform(fault))
 
 
 def by_claims(fault: Fault, radius: str) -> str | None:
@@ -73,6 +79,34 @@ def by_replay(fault: Fault) -> str | None:
         if found := verify_lines(enumerate(lines, 1), Tolerances()).divergence:
             return f"{found.field} at step {found.t} of {name}"
     return None
+
+
+def by_conform(fault: Fault) -> str | None:
+    """Where the faulty reference, as a port, diverges."""
+
+    def attempt(case: Case) -> Trial:
+        return judge(case, enumerate(faulty_trace(fault, case), 1), Settings())
+
+    last = until_one_fails(default_cases(), attempt)[-1]
+    found = last.replay and last.replay.divergence
+    return f"{found.field} at step {found.t} of {last.case.name}" if found else None
+
+
+def faulty_trace(fault: Fault, case: Case) -> list[Any]:
+    """What the faulty reference would print, with no end if it crashes."""
+    lines: list[Any] = [case.request()]
+    instance = deepcopy(case.experiment.instance)  # or 𝓑 would be the cached one
+    with planted(fault), suppress(UncertifiedError):
+        outcome = run(
+            instance,
+            case.episodes,
+            seed=case.seed,
+            parameters=case.experiment.parameters,
+            max_steps=case.max_steps,
+            listener=lambda event: lines.extend(records_of(event)),
+        )
+        lines.append(EndRecord(outcome.steps))
+    return lines
 
 
 def _faulty_run(fault: Fault, request: Request) -> list[Event]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from levis.arrays import Floats
+from levis_checks.judging.grams import Followed, Stretch
 from levis_checks.oracle.memory import Sums
 
 
@@ -23,7 +24,13 @@ class Eliminated(NamedTuple):
 
     def uncertainties(self) -> Floats:
         """‖x_l‖ in Σ_l⁻¹ before each step."""
-        return np.asarray(sum(row[-1] ** 2 / row[0] for row in self.rows))[:, :-1] ** 0.5
+        return np.asarray(np.abs(sum(row[-1] ** 2 / row[0] for row in self.rows)) ** 0.5)[:, :-1]
+
+    def norms(self, vectors: Floats) -> Floats:
+        """Of [i][level][step] in Σ_l, after each step."""
+        rows = [row[:-2, :, 1:] for row in self.rows]
+        terms = (np.einsum("jln,jln->ln", row, vectors[i:]) ** 2 / row[0] for i, row in enumerate(rows))
+        return np.asarray(np.abs(sum(terms)) ** 0.5)
 
     def log_determinants(self) -> Floats:
         """After each step."""
@@ -52,3 +59,20 @@ def eliminate(start: Sums, features: Floats, targets: Floats, squared_weights: F
         for j in range(1, dimension - i):
             rows[i + j] -= row[j] / row[0] * row[j:]
     return Eliminated(rows)
+
+
+def follow_grams(stretch: Stretch, everything: bool) -> Followed:
+    """A twin of the claims' own `follow_grams` that is quicker on long blocks of small matrices."""
+    features, weights = stretch.features.T.take(stretch.rows, axis=2), stretch.squared_weights.T
+    errors = np.concatenate([stretch.first_estimates.T[..., None], stretch.estimates.T], axis=2)
+    errors -= stretch.theta[:, None, None]
+    solved = eliminate(Sums(stretch.grams, 0 * stretch.first_estimates), features, 0 * weights, weights)
+    by_level, before = features.transpose(1, 0, 2), errors[..., :-1].transpose(1, 0, 2)
+    planned_squares = np.einsum("lin,lin->ln", before, stretch.planned_grams @ before)
+    rows = slice(None if everything else 0)
+    return Followed(
+        grams=stretch.grams + (by_level / weights[:, None]) @ by_level.mT,
+        misses=solved.norms(errors[..., 1:]).T,
+        planned_misses=np.sqrt(np.abs(planned_squares)).T[rows],
+        uncertainties=solved.uncertainties().T[rows],
+    )

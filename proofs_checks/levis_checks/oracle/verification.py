@@ -19,11 +19,14 @@ from levis.schedules import Radius
 from levis.simulation import Proceed
 from levis.tolerances import VALUE_BOUND_SLACK
 from levis_checks.auditor import Auditor
+from levis_checks.judging import grams
 from levis_checks.judging.claim import Claim
 from levis_checks.judging.verdicts import ClaimResult
+from levis_checks.oracle import elimination
 from levis_checks.oracle.branches import Branch
 from levis_checks.oracle.diagnosis import Mistake, explanations
 from levis_checks.oracle.divergence import DisagreementError, Divergence, DivergenceError
+from levis_checks.oracle.learning import can_screen
 from levis_checks.oracle.lines import Lines, StepLines, passages
 from levis_checks.oracle.replay import Replay
 from levis_checks.own_code import load_algorithm, load_claims, load_radius
@@ -127,7 +130,8 @@ def verify_lines(
         slack = max(CLAIM_SLACK, tolerances.numbers, tolerances.q)
         require_value_bound(experiment.parameters.value_bound, max_value, max(slack, VALUE_BOUND_SLACK))
     del header
-    auditor = Auditor(experiment, claims=claims, relaxed=relaxed, slack=slack)
+    follow = elimination.follow_grams if can_screen(experiment) else grams.follow_grams
+    auditor = Auditor(experiment, claims=claims, relaxed=relaxed, slack=slack, follow=follow)
     replay = Replay(experiment, choices, tolerances, auditor, relaxed=relaxed, tie_tolerance=tie_tolerance)
     result = diagnosed(run_replay(replay, lines, proceed), replay, mistakes)
     results, notes = _on_the_trace(auditor, replay)

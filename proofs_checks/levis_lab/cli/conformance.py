@@ -46,7 +46,9 @@ def faults(
     if json:
         print_json({"faults": rows})
     else:
-        listing = table("fault", "claims, paper's radius", "claims, tight radius", "vectors", "replay")
+        listing = table(
+            "fault", "claims, paper's radius", "claims, tight radius", "vectors", "replay", "conform"
+        )
         layers = [astuple(row)[2:] for row in rows]
         for row, caught in zip(rows, layers, strict=True):
             listing.add_row(row.id, *(by or "-" for by in caught))
@@ -55,7 +57,9 @@ def faults(
             f"caught, of {len(rows)}", *(str(sum(map(bool, by))) for by in zip(*layers, strict=True))
         )
         console().print(listing)
-    raise typer.Exit(ExitCode.FINE if all(row.vectors and row.replay for row in rows) else ExitCode.WRONG)
+    raise typer.Exit(
+        ExitCode.FINE if all(row.vectors and row.replay and row.conform for row in rows) else ExitCode.WRONG
+    )
 
 
 @app.command()
