@@ -1,6 +1,6 @@
 """An engineer's own LEVIS++: rank-one updates of the inverse, and a direct cvxpy program.
 
-It uses nothing of levis. Run as a script, it reads an instance from standard input and prints a trace.
+It uses nothing of levis. Run as a script, it is a port: it reads a request and prints a trace.
 """
 
 import json
@@ -11,10 +11,12 @@ from types import SimpleNamespace
 import cvxpy as cp
 import numpy as np
 
+TIE = 5e-8  # wider than the 1e-9 of algorithm.md, so that the conic solver's noise seldom picks an action
+
 
 class MyAgent:
-    def __init__(self, task, parameters):
-        self.task, self.given, self.random = task, parameters, np.random.default_rng(0)
+    def __init__(self, task, parameters, seed=0):
+        self.task, self.given, self.random = task, parameters, np.random.default_rng(seed)
         self.d, levels = task.features.shape[-1], parameters.levels
         self.off_goal = (np.arange(len(task.costs)) != task.goal_state)[:, None]
         self.inverses = np.tile(np.eye(self.d) / parameters.regularization, (levels, 1, 1))
@@ -36,7 +38,8 @@ class MyAgent:
         return given.radius_scale * noise + max(1, math.sqrt(given.regularization) * given.theta_bound)
 
     def act(self, state):
-        return int(self.random.choice(np.flatnonzero(self.q[state] <= self.q[state].min() + 1e-9)))
+        tied = np.flatnonzero(self.q[state] <= self.q[state].min() + TIE)
+        return int(tied[self.random.integers(len(tied))])
 
     def observe(self, state, action, next_state):
         self.t += 1
@@ -60,58 +63,62 @@ class MyAgent:
         return report
 
     def plan(self, radius):
-        """Good enough for small, well-conditioned problems whose ellipsoid meets 𝓑."""
+        """Good enough for small, well-conditioned problems."""
         features, costs = self.task.features, self.task.costs + self.given.perturbation
         theta, objective = cp.Variable(self.d), cp.Parameter(self.d)
-        factor = np.linalg.cholesky(np.linalg.inv(self.inverses[0])).T
-        constraints = [
-            cp.norm(factor @ (theta - self.estimates[0])) <= radius,
-            features.reshape(-1, self.d) @ theta >= 0,
-            features.sum(axis=2).reshape(-1, self.d) @ theta == 1,
-            features[self.task.goal_state, :, self.task.goal_state] @ theta == 1,
+        distance = cp.norm(
+            np.linalg.cholesky(np.linalg.inv(self.inverses[0])).T @ (theta - self.estimates[0])
+        )
+        sums = np.vstack(
+            [
+                features.sum(axis=2).reshape(-1, self.d),
+                features[self.task.goal_state, :, self.task.goal_state],
+            ]
+        )
+        valid = [
+            np.unique(features.reshape(-1, self.d), axis=0) @ theta >= 0,
+            np.unique(sums, axis=0) @ theta == 1,
         ]
-        problem, values = cp.Problem(cp.Minimize(objective @ theta), constraints), np.zeros(len(costs))
+        q, values = np.zeros_like(costs), np.zeros(len(costs))
+        if cp.Problem(cp.Minimize(distance), valid).solve(cp.CLARABEL) > radius:
+            return q
+        problem = cp.Problem(cp.Minimize(objective @ theta), [distance / radius <= 1, *valid])
         while True:
-            q = np.zeros_like(costs)
             for state, action in np.argwhere(np.broadcast_to(self.off_goal, costs.shape)):
                 objective.value = values @ features[state, action]
-                q[state, action] = costs[state, action] + (1 - 1 / self.t) * problem.solve(cp.CLARABEL)
+                least = problem.solve(cp.CLARABEL) if objective.value.any() else 0.0
+                q[state, action] = costs[state, action] + (1 - 1 / self.t) * least
             previous, values = values, q.min(axis=1)
             if np.abs(values - previous).max() < 1 / self.t:
                 return q
 
 
-def print_trace(instance, steps=100):
-    parameters = {
-        "value_bound": 3.0,
-        "regularization": 1 / 9,
-        "failure_probability": 0.01,
-        "levels": 4,
-        "theta_bound": 1.01,
-        "feature_bound": 1.7,
-        "radius_scale": 0.0002,
-        "perturbation": 0.0,
-    }
+def print_trace(request):
+    instance, (ours, theirs) = request["instance"], np.random.SeedSequence(request["seed"]).spawn(2)
     features, start, goal = np.array(instance["features"]), instance["initial_state"], instance["goal_state"]
     task = SimpleNamespace(features=features, costs=np.array(instance["costs"]), goal_state=goal)
-    agent, random, state = MyAgent(task, SimpleNamespace(**parameters)), np.random.default_rng(1), start
-    header = {"format": "levis-trace", "version": 1, "algorithm": "levis++"}
-    print(json.dumps(header | {"instance": instance, "parameters": parameters}))
-    for t in range(1, steps + 1):
+    agent, random = (
+        MyAgent(task, SimpleNamespace(**request["parameters"]), ours),
+        np.random.default_rng(theirs),
+    )
+    sums, state, episodes = (features @ instance["theta"]).clip(0).cumsum(axis=2), start, 0
+    print(
+        json.dumps(
+            {key: request[key] for key in ("format", "version", "algorithm", "instance", "parameters")}
+        )
+    )
+    while agent.t < request["max_steps"] and episodes < request["episodes"]:
         action = agent.act(state)
-        next_state = int(random.choice(len(features), p=features[state, action] @ instance["theta"]))
+        next_state = int(sums[state, action].searchsorted(random.random() * sums[state, action, -1], "right"))
         report = agent.observe(state, action, next_state)
         plan = {key: report.pop(key) for key in ("radius", "q") if key in report}
-        print(
-            json.dumps(
-                {"event": "step", "t": t, "state": state, "action": action, "next_state": next_state} | report
-            )
-        )
+        step = {"event": "step", "t": agent.t, "state": state, "action": action, "next_state": next_state}
+        print(json.dumps(step | report))
         if plan:
-            print(json.dumps({"event": "plan", "t": t} | plan))
-        state = start if next_state == goal else next_state
-    print(json.dumps({"event": "end", "steps": steps}))
+            print(json.dumps({"event": "plan", "t": agent.t} | plan), flush=True)
+        state, episodes = (start, episodes + 1) if next_state == goal else (next_state, episodes)
+    print(json.dumps({"event": "end", "steps": agent.t}))
 
 
 if __name__ == "__main__":
-    print_trace(json.load(sys.stdin))
+    print_trace(json.loads(sys.stdin.readline()))

@@ -75,10 +75,6 @@ class Tolerances:
         drift = max(1.0, t / DRIFT_STEPS)
         return float(min(self.roundoff * drift * np.linalg.cond(grams).max(), LARGEST_WIDENING))
 
-    def tie_noise(self) -> float:
-        """How far apart a right program may put two tied actions, per unit of the V that it backed up."""
-        return max(self.numbers, TIE_NOISE * self.q)
-
     @classmethod
     def float32(cls) -> Self:
         """For a program that computes in float32, whose last digit is 1e-7.

@@ -21,6 +21,7 @@ SECTIONS = {
     "audit": commands.audit,
     "memory": commands.memory,
     "verify": commands.verify,
+    "conform": commands.conform,
     "targets": speed.targets,
     "billion": commands.billion,
 }

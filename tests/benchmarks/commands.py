@@ -1,10 +1,14 @@
 """Whole processes: their time, with start-up, and their peak memory."""
 
+import io
 import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from levis_checks.conformance.cases import chosen_cases
+from levis_checks.conformance.trial import Settings, try_port
 from tests.benchmarks.measuring import LEVIS, SCALE, process, table, timed_run
+from tests.ports import built_port
 
 UNFINISHED = 3
 LONG_RUN = """
@@ -38,18 +42,36 @@ def memory(quick):
 
 
 def verify(quick):
-    """`levis verify` of a trace of `two-state` at radius 0.001, and the audit that makes the same steps."""
+    """`levis verify` of a trace of `two-state` at radius 0.001 with all fields, against `levis run` of as
+    many steps, which writes nothing. Times are the processor's, for the whole process."""
     rows = []
     for steps in (200, 2000) if quick else (100_000, 1_000_000):
-        run = ("two-state", "--radius", SCALE, "--episodes", steps, "--max-steps", steps)
+        run = ("run", "two-state", "--radius", SCALE, "--episodes", steps, "--max-steps", steps)
         with TemporaryDirectory() as folder:
             trace = Path(folder, "trace.jsonl")
-            process(*LEVIS, "run", *run, "--engine", "fast", "--trace", trace, expected_code=UNFINISHED)
+            process(*LEVIS, *run, "--engine", "fast", "--trace", trace, expected_code=UNFINISHED)
             replay = process(*LEVIS, "verify", trace)
-        audited = "–" if rows else process(*LEVIS, "audit", *run, expected_code=UNFINISHED).seconds
-        ratio = "–" if rows else replay.seconds / audited
-        rows.append((steps, replay.megabytes, replay.seconds, audited, ratio))
-    table(("steps", "verify, peak MB", "verify, seconds", "audit, seconds", "ratio (target ≤ 1.5)"), rows)
+        rates = (
+            steps / replay.cpu_seconds,
+            steps / process(*LEVIS, *run, expected_code=UNFINISHED).cpu_seconds,
+        )
+        rows.append((steps, replay.megabytes, *rates, rates[0] / rates[1]))
+    target = "ratio (target at a million: ≥ 10, aiming for 30)"
+    table(("steps", "verify, peak MB", "verify, steps a second", "run, steps a second", target), rows)
+
+
+def conform(quick):
+    """`levis conform` on the C port of the docs, and then every short case at many seeds."""
+    with TemporaryDirectory() as folder:
+        port = built_port(Path(folder))
+        whole = process(*LEVIS, "conform", *("--case", "ties") * quick, "--", port)
+        cases = [case for seed in range(1 if quick else 77) for case in chosen_cases(seed=seed)]
+        cases = [case for case in cases if case.name != "long" or case.seed < 10_000 * (not quick)]
+        alarms = sum(try_port([port], case, Settings(), io.BytesIO()).kind is not None for case in cases)
+    table(
+        ("seconds (target < 60)", "processor seconds", "right runs", "false alarms"),
+        [(whole.seconds, whole.cpu_seconds, len(cases), alarms)],
+    )
 
 
 def billion(quick):

@@ -134,6 +134,25 @@ def default_cases() -> tuple[Case, ...]:
         _case(
             "ties", "at the paper's radius all actions tie, though Q* differs", _doors(), 6000, 1.0, levels=2
         ),
+        _case(
+            "grazing",
+            "the ellipsoid misses 𝓑 at t = 1, and just meets it at t = 2, which is under d",
+            two_state(d=5),
+            8,
+            0.0222,
+            regularization=400.0,
+            theta_bound=0.0,
+            levels=2,
+        ),
+        _case(
+            "corridor",
+            "γ²·u decides a weight between plans",
+            _corridor(),
+            800,
+            0.0,
+            regularization=1.0,
+            levels=2,
+        ),
         _case("many-actions", "16 actions, and d = 5", two_state(d=5), 60, 1e-3),
         _case("overshoot", "estimated means pass 1", _detour(), 300, 1.0, regularization=0.02, levels=2),
         _case(
@@ -191,6 +210,16 @@ def _loop() -> Instance:
     """Each state teaches another entry of θ, so Σ stays well conditioned however long the run."""
     moves = [[[1, 2], [0, 2]], [[2, 0], [2, 1]], [[2, 2], [2, 2]]]
     return _moves(moves, [0.7, 0.3], [[1.0, 0.9], [0.8, 1.0], [0.0, 0.0]], start=0, goal=2)
+
+
+def _corridor() -> Instance:
+    """Five states in a row. The third hints at the chance of an early exit, and the fourth has that exit."""
+    features = np.zeros((6, 2, 6, 2))
+    for state, leak in enumerate((0.0, 0.0, 2.0, 50.0, 0.0, 0.0)):
+        features[state, :, min(state + 1, 5)] += -leak, 1.0
+        features[state, :, 5] += leak, 0.0
+    costs = np.outer([1.0] * 5 + [0.0], np.ones(2))
+    return Instance(features=features, theta=[0.01, 1.0], costs=costs, initial_state=0, goal_state=5)
 
 
 def _detour() -> Instance:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from levis.errors import UncertifiedError
 from levis.events import Event
@@ -89,14 +90,16 @@ def by_conform(fault: Fault) -> str | None:
 
     last = until_one_fails(default_cases(), attempt)[-1]
     found = last.replay and last.replay.divergence
-    return f"{found.field} at step {found.t} of {last.case.name}" if found else None
+    if found:
+        return f"{found.field} at step {found.t} of {last.case.name}"
+    return f"a crash in {last.case.name}" if last.verdict == "diverges" else None
 
 
 def faulty_trace(fault: Fault, case: Case) -> list[Any]:
     """What the faulty reference would print, with no end if it crashes."""
     lines: list[Any] = [case.request()]
     instance = deepcopy(case.experiment.instance)  # or 𝓑 would be the cached one
-    with planted(fault), suppress(UncertifiedError):
+    with planted(fault), suppress(ArithmeticError), np.errstate(over="raise"):
         outcome = run(
             instance,
             case.episodes,

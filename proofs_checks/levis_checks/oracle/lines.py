@@ -1,11 +1,15 @@
 """The lines of a trace after its header, with consecutive steps gathered into arrays."""
 
+import gc
+import math
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, compress
 from typing import Any
 
+import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from levis import limits
 from levis.arrays import Booleans, Floats, Integers
@@ -51,6 +55,17 @@ class StepLines:
 
 
 Passage = StepLines | PlanRecord | CheckpointRecord | EndRecord
+
+
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """Python's collector would search a block's lists for cycles, which takes as long as reading them."""
+    usual = gc.get_threshold()
+    gc.set_threshold(max(usual[0], 50 * LONGEST_BLOCK), *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def passages(lines: Lines, levels: int, dimension: int) -> Iterator[tuple[int, Passage]]:
@@ -121,14 +136,29 @@ def _integers(field: str, values: list[int]) -> Integers:
 
 def _optional(field: str, values: list[Any], shape: tuple[int, ...]) -> Optional:
     """A policy that has no levels learns nothing, so whatever it reports is ignored."""
+    if shape[0] and (numbers := _unpacked(values, shape)) is not None:
+        return Optional(np.ones(len(values), bool), numbers)
     given = np.array([value is not None for value in values]) & bool(shape[0])
-    present = entries = list(compress(values, given.tolist()))
-    for axis, length in enumerate(shape):
-        entries = list(chain.from_iterable(entries)) if axis else entries
-        if set(map(len, entries)) - {length}:
-            for value in present:
-                as_shaped(field, value, shape)
     numbers = np.full((len(values), *shape), np.nan)
-    found = np.fromiter(chain.from_iterable(entries), float, len(entries) * shape[-1])
-    numbers[given] = found.reshape(len(present), *shape)
+    for step in np.flatnonzero(given):
+        numbers[step] = as_shaped(field, values[step], shape)
     return Optional(given, numbers)
+
+
+def _unpacked(values: list[Any], shape: tuple[int, ...]) -> Floats | None:
+    """`np.array(values)` if each is floats of `shape`, in a fifth of the time.
+
+    MessagePack gives every float the same width, so all such values are packed alike but for their digits.
+    """
+    zeros, others = (_packed(np.full(shape, number).tolist()) for number in (0.0, -math.pi))
+    packed, digits = _packed(values)[len(_packed([None] * len(values))) - len(values) :], zeros != others
+    if len(packed) != len(values) * len(zeros):
+        return None
+    rows = packed.reshape(len(values), -1)
+    if (rows[:, ~digits] != zeros[~digits]).any():
+        return None
+    return rows.compress(digits, axis=1).view(">f8").astype(float).reshape(len(values), *shape)
+
+
+def _packed(value: Any) -> NDArray[np.uint8]:
+    return np.frombuffer(msgspec.msgpack.encode(value), np.uint8)

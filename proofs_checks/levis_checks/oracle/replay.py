@@ -29,7 +29,7 @@ from levis_checks.oracle.learning import Learning
 from levis_checks.oracle.lines import StepLines
 from levis_checks.oracle.path import Path, policy_of
 from levis_checks.oracle.plans import Backup, Planning, back_up, deciding, require_devi, require_usable
-from levis_checks.tolerances import Tolerances
+from levis_checks.tolerances import TIE_NOISE, Tolerances
 
 
 class Replay:
@@ -186,7 +186,7 @@ class Replay:
             for id, decided in deciding(planning, backup, allowed).items():
                 self.branches.add(id, decided)
         size = max(1.0, float(backup.values.max())) if backup.values.any() else 0.0  # 0 is backed up exactly
-        noise = self.tolerances.tie_noise() * size
+        noise = TIE_NOISE * self.tolerances.q * size
         policy = policy_of(instance, q_values, backup.q_values, self._tie_width, noise)
         if self.relaxed:  # its Q comes from some V near this one, so only the ties of every V are certain
             other = back_up(

@@ -27,7 +27,7 @@ from levis_checks.oracle.branches import Branch
 from levis_checks.oracle.diagnosis import Mistake, explanations
 from levis_checks.oracle.divergence import DisagreementError, Divergence, DivergenceError
 from levis_checks.oracle.learning import can_screen
-from levis_checks.oracle.lines import Lines, StepLines, passages
+from levis_checks.oracle.lines import Lines, StepLines, passages, seldom_collecting
 from levis_checks.oracle.replay import Replay
 from levis_checks.own_code import load_algorithm, load_claims, load_radius
 from levis_checks.tolerances import CLAIM_SLACK, LARGEST_WIDENING, ROUNDED_INSTANCE_FACTOR, Tolerances
@@ -150,7 +150,8 @@ def run_replay(replay: Replay, lines: Lines, proceed: Proceed | None = None) -> 
     """Everything but the claims, for the lines after the header."""
     divergence, reason, problem, experiment = None, None, None, replay.experiment
     try:
-        reason = _feed(replay, lines, proceed)
+        with seldom_collecting():
+            reason = _feed(replay, lines, proceed)
     except DivergenceError as error:
         divergence, problem = error.divergence, error.problem
     except UncertifiedError as error:
