@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from levis.algorithms import Algorithm
+from levis.algorithms import Algorithm, is_variant
 from levis.errors import InputError, UncertifiedError
 from levis.formats.text import CutOffError, convert, located, open_bytes, parse_lines
 from levis.formats.trace import CheckpointRecord, Choices, EventRecord, PlanRecord, header_from_json
@@ -23,7 +23,7 @@ from levis_checks.judging import grams
 from levis_checks.judging.claim import Claim
 from levis_checks.judging.verdicts import ClaimResult
 from levis_checks.oracle import elimination
-from levis_checks.oracle.branches import Branch
+from levis_checks.oracle.branches import Branch, keeps
 from levis_checks.oracle.diagnosis import Mistake, explanations
 from levis_checks.oracle.divergence import DisagreementError, Divergence, DivergenceError
 from levis_checks.oracle.learning import can_screen
@@ -130,6 +130,8 @@ def verify_lines(
         slack = max(CLAIM_SLACK, tolerances.numbers, tolerances.q)
         require_value_bound(experiment.parameters.value_bound, max_value, max(slack, VALUE_BOUND_SLACK))
     del header
+    if is_variant(experiment.algorithm) and not keeps(experiment, "act"):
+        choices = Choices(path=choices.path, ties="the variant's own")
     follow = elimination.follow_grams if can_screen(experiment) else grams.follow_grams
     auditor = Auditor(experiment, claims=claims, relaxed=relaxed, slack=slack, follow=follow)
     replay = Replay(experiment, choices, tolerances, auditor, relaxed=relaxed, tie_tolerance=tie_tolerance)
@@ -235,7 +237,7 @@ def _not_checked(replay: Replay) -> list[str]:
             "the frequencies of successors and of tied actions: the header says that they were chosen"
         )
     elif replay.choices.ties != "uniform":
-        notes.append(f"the choice among tied actions: the header names the rule {replay.choices.ties!r:.60}")
+        notes.append(f"the choice among tied actions: they follow the rule {replay.choices.ties!r:.60}")
     return notes
 
 

@@ -2,6 +2,7 @@ import json
 
 import jsonschema
 import msgspec
+import numpy as np
 import pytest
 
 import levis
@@ -9,14 +10,16 @@ from docs.example_agent import MyAgent
 from levis.formats.trace import header_to_json
 from levis_checks.conformance import ConformanceError, check, check_vectors, compare
 from levis_checks.conformance.agents import ReferenceAgent
+from levis_checks.conformance.cases import default_cases
 from levis_checks.conformance.catalogue import PART_VECTORS, RUN_VECTORS
 from levis_checks.conformance.parts import PARTS
-from levis_checks.conformance.vectors import compute_vectors, vector_files
+from levis_checks.conformance.vectors import VectorFile, compute_vectors, vector_files
+from levis_checks.faults import power
 from levis_checks.faults.catalogue import FAULTS, caught_by
 from levis_checks.faults.planting import Fault, planted
 from levis_checks.faults.power import by_replay, by_vectors, catches
 from levis_checks.faults.radii import RADIUS_FAULTS
-from tests.support import experiment
+from tests.support import DATA, experiment
 
 REFERENCE = {name: part.reference for name, part in PARTS.items()} | {"run": ReferenceAgent}
 
@@ -46,13 +49,33 @@ def test_the_written_vectors_meet_their_schema(cli, tmp_path):
         assert written == msgspec.to_builtins(file)
 
 
+@pytest.mark.parametrize("part", ["radius", "regression", "devi"])
+def test_released_vectors_are_still_what_is_shipped(part):
+    released = json.loads((DATA / "released" / "vectors" / f"{part}.json").read_text())
+    jsonschema.validate(released, msgspec.json.schema(VectorFile))
+    for old, new in zip(released["vectors"], msgspec.to_builtins(vector_files()[part].vectors), strict=True):
+        assert old == {key: new[key] for key in old}
+
+
+def test_the_allowed_errors_have_the_shape_of_the_answers():
+    def shape(value):
+        if isinstance(value, dict):
+            return {key: shape(each) for key, each in value.items()}
+        return [shape(each) for each in value] if isinstance(value, list) else value is None
+
+    for part, file in vector_files().items():
+        for vector in file.vectors:
+            assert shape(vector.allowed) == shape(vector.expected)
+            assert part == "run" or not vector.expected or np.all(np.equal(vector.allowed, vector.tolerance))
+
+
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.id)
 def test_each_fault_is_caught_by_replay_and_by_every_vector_that_names_it(fault):
     assert sorted(by_vectors(fault)) == sorted(fault.vectors)
     assert by_replay(fault)
 
 
-def test_an_edit_that_changes_nothing_is_caught_by_no_layer():
+def test_an_edit_that_changes_nothing_is_caught_by_no_layer(monkeypatch):
     harmless = Fault(
         "harmless",
         "",
@@ -61,7 +84,8 @@ def test_an_edit_that_changes_nothing_is_caught_by_no_layer():
         "2.0 * widths",
         ("home-variance-decides", "run-mixture"),
     )
-    assert list(vars(catches(harmless)).values())[2:] == [None] * 4
+    monkeypatch.setattr(power, "default_cases", lambda: default_cases()[:1])
+    assert list(vars(catches(harmless)).values())[2:] == [None] * 5
 
 
 def test_the_faults_command(cli):

@@ -1,5 +1,6 @@
 import copy
 import gzip
+import io
 import json
 import math
 
@@ -10,6 +11,7 @@ import levis
 from levis import agent as agent_module
 from levis.devi import backup
 from levis_checks import Tolerances, verify
+from levis_checks.faults.catalogue import FAULTS, MISTAKES
 from levis_checks.faults.planting import Fault, planted
 from tests.support import DATA, experiment, replayed, tabular, trace_of, with_numbers
 
@@ -191,3 +193,54 @@ def test_a_rounded_instance_widens_the_defaults_but_not_for_ties():
     lines = trace_of(experiment(radius=1.0), 3)
     lines[2]["q"][0][lines[3]["action"]] += 2e-6  # within Q's tolerance, but no longer tied
     assert replayed(rounded(lines)).divergence.field == "action"
+
+
+@pytest.mark.parametrize(
+    ("name", "steps"), [("scaled", 14), ("tight", 6), ("levis-plus", 10), ("random", 10)]
+)
+def test_released_traces_conform(name, steps):
+    result = verify(DATA / "released" / "traces" / f"{name}.jsonl.gz")
+    assert (result.verdict, result.steps, result.not_checked) == ("conforms", steps, [])
+
+
+def test_standard_input_and_several_files(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(TEXT)))
+    (cut := tmp_path / "cut.jsonl").write_bytes(TEXT[:-40])
+    done = cli("verify", "-", cut, "--json")
+    found = [(each["trace"], each["verdict"]) for each in map(json.loads, done.out.splitlines())]
+    assert (done.code, found) == (3, [("-", "conforms"), (str(cut), "inconclusive")])
+    done = cli("verify", tmp_path / "missing", cut)
+    assert (done.code, "missing" in done.err, "inconclusive: 59 steps" in done.out) == (2, True, True)
+
+
+def test_a_divergence_has_its_allowed_error_and_its_known_mistake(cli):
+    done = cli("verify", DATA / "traces" / "unsquared-mean.jsonl.gz")
+    assert "is allowed" in done.out
+    assert [line.split()[-1] for line in done.out.splitlines() if "known mistake" in line] == [
+        "(unsquared-mean)."
+    ]
+
+
+def test_a_late_mistake_is_named_and_an_unknown_one_is_not():
+    overflow = next(fault for fault in FAULTS if fault.id == "radius-overflows")
+    with planted(overflow):
+        lines = trace_of(experiment("two-state:d=2"), 260)
+    found = replayed(lines, mistakes=MISTAKES).divergence
+    assert (found.t, list(found.mistakes)) == (256, [overflow.id])
+    lines = copy.deepcopy(RIGHT)
+    lines[1]["weights"][0] += 0.123
+    assert replayed(lines, mistakes=MISTAKES).divergence.mistakes == {}
+
+
+@pytest.mark.parametrize("q", [0.0, 0.05])
+def test_relaxed_mode_demands_the_cost_at_least(q):
+    lines = trace_of(experiment("two-state:d=2,cost=0.1"), 1)
+    lines[2]["q"][0] = [q, q]  # within ε = 1 of its backup
+    assert replayed(lines, Tolerances.float32(), relaxed=True).divergence.expected == 0.1
+
+
+def test_greed_is_judged_by_the_reference_too():
+    lines = trace_of(experiment(tabular([[[0, 1]] * 2] * 2, [[1 - 1.5e-6, 1], [0, 0]])), 2)
+    lines[2]["q"][0], lines[3]["action"] = [1 - 0.7e-6, 1 - 0.8e-6], 1  # each is within 1e-6
+    found = replayed(lines).divergence
+    assert (found.t, found.field, found.expected) == (2, "action", [0])
