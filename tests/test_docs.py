@@ -55,9 +55,7 @@ def test_commands(page, tmp_path):
             r"variances_are_covered +holds.*frozen-uncertainty broke first", done.stdout, re.DOTALL
         )
     if page.name == "conformance.md":
-        assert re.search(
-            r"conforms: 100 steps.*diverges at step \d+, weights.*exit code 1", done.stdout, re.DOTALL
-        )
+        assert re.search(r"conforms: 14 cases.*weights.*unsquared-mean.*exit code 1", done.stdout, re.DOTALL)
 
 
 @pytest.mark.parametrize(

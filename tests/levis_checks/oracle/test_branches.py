@@ -33,7 +33,7 @@ def test_both_replays_count_alike(monkeypatch):
     assert counts(by_block) == counts(by_step)
     for ours, theirs in zip(by_block.claims, by_step.claims, strict=True):
         assert (ours.verdict, ours.checks) == (theirs.verdict, theirs.checks)
-        assert ours.tightness == pytest.approx(theirs.tightness, rel=1e-6, abs=1e-9)
+        assert (ours.tightness or 0) == pytest.approx(theirs.tightness or 0, rel=1e-6, abs=1e-9)
 
 
 @pytest.mark.parametrize(("algorithm", "absent"), [("levis", "weight-gamma"), ("random", "trigger-time")])

@@ -14,7 +14,7 @@ from levis_checks.oracle.lines import passages
 from levis_checks.oracle.memory import memory_of
 from tests.support import experiment, replayed, trace_of
 
-GIVEN = experiment("two-state:d=2", 1e-4, levels=2)
+GIVEN = experiment("two-state:d=2", 1e-4, levels=3)
 LINES = trace_of(GIVEN, 300)
 SHARED_BUGS = (
     "unsquared-mean",
