@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 
 from levis import limits
+from levis.arrays import Floats
 from levis.errors import InputError
 from levis.experiment import Experiment
 from levis.formats.fields import DENSE_VERSION
@@ -95,8 +96,8 @@ def default_cases() -> tuple[Case, ...]:
         ),
         _case(
             "strong-prior",
-            "√λ·S_θ decides the radius, and the features are small",
-            _rescaled(_rooms(), 0.25),
+            "√λ·S_θ decides the radius, and the goal's row bounds 𝓑",
+            _rescaled(_with_trapdoor(_rooms()), 0.25),
             300,
             1e-3,
             regularization=0.5,
@@ -126,7 +127,7 @@ def default_cases() -> tuple[Case, ...]:
         _case(
             "cheap-steps",
             "DEVI stops at Q = c, so ties are exact, and 1/t decides weights",
-            _exits([[0.01, 0.01], [0.0, 0.01], [-0.01, 0.01]], [0.5, 1.0], [0.003, 0.003, 0.003]),
+            _near_ties(),
             600,
             1e-4,
             levels=3,
@@ -185,6 +186,12 @@ def _moves(moves: list[list[list[int]]], weights: list[float], costs: Any, start
     return from_kernels(kernels, weights, costs, initial_state=start, goal_state=goal)
 
 
+def _near_ties() -> Instance:
+    """Three actions tie, one of them within 1e-9. The others miss by more than either preset allows."""
+    chances = [[slope, 0.01] for slope in (0.01, 0.0, -0.01, 0.005, -0.005)]
+    return _exits(chances, [0.5, 1.0], [0.003 + extra for extra in (0.0, 0.0, 1e-10, 5e-7, 2e-4)])
+
+
 def _rooms(*, free: bool = False) -> Instance:
     moves = [
         [[1, 3, 0], [3, 1, 2], [0, 2, 1]],
@@ -233,11 +240,22 @@ def _detour() -> Instance:
     )
 
 
+def _with_trapdoor(instance: Instance) -> Instance:
+    """One more kernel leads straight to the goal. It also leaves the goal, which alone keeps it out of 𝓑."""
+    trapdoor, goal = np.zeros((*instance.features.shape[:3], 1)), instance.goal_state
+    trapdoor[:, :, goal] = 1.0
+    trapdoor[goal] = np.roll(trapdoor[goal], 1, axis=1)
+    return _refitted(
+        instance, np.concatenate([instance.features, trapdoor], axis=3), np.append(instance.theta, 0.0)
+    )
+
+
 def _rescaled(instance: Instance, factor: float) -> Instance:
+    return _refitted(instance, instance.features * factor, instance.theta / factor)
+
+
+def _refitted(instance: Instance, features: Floats, theta: Floats) -> Instance:
+    start, goal = instance.initial_state, instance.goal_state
     return Instance(
-        features=instance.features * factor,
-        theta=instance.theta / factor,
-        costs=instance.costs,
-        initial_state=instance.initial_state,
-        goal_state=instance.goal_state,
+        features=features, theta=theta, costs=instance.costs, initial_state=start, goal_state=goal
     )

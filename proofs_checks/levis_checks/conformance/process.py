@@ -15,6 +15,7 @@ from levis.errors import InputError
 
 LAST_WORDS = 2000  # bytes of standard error that are kept
 POLL_SECONDS = 0.05
+GRACE_SECONDS = 0.5  # after the port has exited, for a child such as `tee` to finish
 WHOLE_RUN = 10  # a run may last this many times as long as it may be silent
 
 
@@ -45,7 +46,7 @@ class PortProcess(io.RawIOBase):
         self._copy, self._patience, self._room, self._proceed = copy, patience, most_bytes, proceed
         self._words, self._waited, self._process = b"", 0.0, None
         self.exit_code: int | None = None  # once it has exited by itself
-        self.left_children = False
+        self.left_children, self._ended, self._grace_ends = False, False, 0.0
         with tempfile.TemporaryFile() as given:  # unlike a pipe, it cannot fill up
             given.write(request)
             given.seek(0)
@@ -94,7 +95,8 @@ class PortProcess(io.RawIOBase):
 
     def close(self) -> None:
         if self._process and not self.closed:
-            self._end_group()
+            if not self._ended:
+                self._end_group()
             with self._port:
                 self._pipes.close()
         super().close()
@@ -102,9 +104,15 @@ class PortProcess(io.RawIOBase):
     def _poll(self, size: int) -> bytes | None:
         """Some output, or b"" at its end, or None if there is none yet."""
         if self.exit_code is None and self._port.poll() is not None:
-            self.exit_code, self.left_children = self._port.returncode, self._end_group()
-        exited = self.exit_code is not None
-        ready, output = self._pipes.select(0 if exited else POLL_SECONDS), None
+            self.exit_code, self._grace_ends = self._port.returncode, time.monotonic() + GRACE_SECONDS
+        is_open = bool(self._pipes.get_map())
+        if (
+            self.exit_code is not None
+            and not self._ended
+            and (not is_open or time.monotonic() > self._grace_ends)
+        ):
+            self.left_children = self._end_group()
+        ready, output = self._pipes.select(0 if self._ended else POLL_SECONDS if is_open else 1e-3), None
         for key, _ in ready:
             is_output = key.fileobj is self._port.stdout
             if not (data := os.read(key.fd, size if is_output else 2**16)):
@@ -113,7 +121,7 @@ class PortProcess(io.RawIOBase):
                 output = data
             else:
                 self._words = (self._words + data)[-LAST_WORDS:]
-        return b"" if exited and not ready else output
+        return b"" if self._ended and not ready else output
 
     def _require_patience(self, silence: float) -> None:
         if not self._proceed():
@@ -125,6 +133,7 @@ class PortProcess(io.RawIOBase):
 
     def _end_group(self) -> bool:
         """Whether there was anything to end."""
+        self._ended = True
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._port.pid, signal.SIGKILL)
             return True

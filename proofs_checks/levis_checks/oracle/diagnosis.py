@@ -66,7 +66,7 @@ def explanations(
         try:
             with planted(), np.errstate(all="ignore"):
                 return _Rerun(afresh, scene, tolerances).gives(found)
-        except (ArithmeticError, ValueError):
+        except (ArithmeticError, ValueError, LookupError, OSError):  # it crashes, or cannot be planted
             return False
 
     if explains(nullcontext):  # the control: no mistake is needed

@@ -53,6 +53,9 @@ MISTAKES = {
     "U not lowered": ({"clip(least(q[s]) / bound)": "least(q[s]) / bound"}, "lost-truth", "step"),
     "top level never triggers": ({"EACH(l, L) if (now": "EACH(l, L - 1) if (now"}, "mixture", "plan"),
     "no log⁺, unreported": (BARE | {"fmax((real)0, log(t / d))": "log(t / d)"}, "grazing", "step 2, q"),
+    "goal not absorbing": ({"if (s == goal) EACH": "if (0) EACH"}, "strong-prior", "q"),
+    "ties 1e-3 wide": ({"define TIE 1e-9": "define TIE 1e-3"}, "cheap-steps", "action"),
+    "only equal numbers tie": ({"define TIE 1e-9": "define TIE 0"}, "cheap-steps", "among tied"),
     "first tie": ({DRAW: "return tied[0];"}, "ties", "took the first"),
     "never the last tie": ({DRAW: "return tied[(int)(uniform() * (count - 1))];"}, "ties", "among tied"),
     "ties in turn": ({DRAW: "static int turn[STATES]; return tied[turn[s]++ % count];"}, "ties", "repeated"),
@@ -235,6 +238,10 @@ def test_a_slow_and_chatty_port_conforms_and_its_children_are_ended(cli, port, t
     os.set_blocking(reader, True)
     assert os.read(reader, 1) == b""
     os.close(reader)
+
+
+def test_a_child_may_finish_the_output(port):
+    assert tried([*shell('exec 3<&0; (sleep 0.1; "$0" <&3) &'), port], "grazing").verdict == "conforms"
 
 
 def test_a_declared_tie_rule_is_exempt_and_the_report_says_so(cli, tmp_path):
