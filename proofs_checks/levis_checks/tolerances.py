@@ -27,6 +27,13 @@ or of a determinant. The learner and the checks each build their own Σ, so they
 LIFTED_ROUNDOFF = 1e-12
 """Replaces `GRAM_ROUNDOFF` once Σ has been nearly singular: a learner may have lifted its diagonal."""
 
+SUM_ROUNDOFF = 2.0**-53
+"""What each step adds to `GRAM_ROUNDOFF` while Σ is a plain sum: the relative error of one addition.
+
+It does not average out, since a settled policy adds the same term again and again. The fast engine and its
+checks compensate their sums, and get no such allowance.
+"""
+
 TIGHTNESS_FLOOR = 1e-6
 """Under this share of its scale, a bound is left out of the tightness, as its ratio would be noise."""
 

@@ -13,7 +13,7 @@ from levis.formats.trace import TraceWriter
 from levis.model import Task
 from levis.parameters import Parameters
 from levis_checks import Auditor, verify
-from levis_checks.engines.compiled_grams import follow_grams
+from levis_checks.engines.compiled_grams import GramFollower
 from levis_checks.request import Request
 from levis_fast import Engine
 from levis_fast.kernel import home, regression
@@ -153,7 +153,7 @@ def assert_same_claims(found, expected):
 
 def assert_blocks_are_judged_as_events_are(experiment, steps, seed=0):
     """One run of the engine, before an auditor of its events and one of its blocks."""
-    by_events, by_blocks = Auditor(experiment), Auditor(experiment, follow=follow_grams)
+    by_events, by_blocks = Auditor(experiment), Auditor(experiment, follow=GramFollower())
     hearing = {"listener": by_events, "on_steps": by_blocks.take_steps, "on_sweep": by_blocks}
     for plan in filter(None, Engine(experiment, steps, seed=seed, max_steps=steps, **hearing).stretches()):
         by_blocks(plan)

@@ -53,10 +53,10 @@ def play_judged(
     )
     if request.engine == "fast":
         require_extra("fast", "numba")
-        from levis_checks.engines.compiled_grams import follow_grams
+        from levis_checks.engines.compiled_grams import GramFollower
         from levis_checks.engines.fast import play_fast
 
-        auditor = make_auditor(follow=follow_grams)
+        auditor = make_auditor(follow=GramFollower())
         outcome = play_fast(request, listener, proceed, auditor)
     else:
         auditor = make_auditor()

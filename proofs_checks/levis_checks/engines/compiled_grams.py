@@ -9,18 +9,26 @@ from levis_checks.judging.grams import Followed, Stretch
 from levis_fast.kernel.compiling import compiled, inlined
 
 
-def follow_grams(stretch: Stretch, everything: bool) -> Followed:
-    steps, levels = stretch.squared_weights.shape
-    # numba compiles anew for each layout, and for an array that is read-only.
-    stretch = Stretch(*(np.require(array, requirements="CW") for array in stretch))
-    by_level = (np.empty((levels, rows)) for rows in (steps, steps * everything, steps * everything))
-    found = Followed(stretch.grams.copy(), *by_level)
-    _follow(stretch, found, np.empty_like(stretch.grams[0]), np.empty_like(stretch.theta))
-    return Followed(found.grams, found.misses.T, found.planned_misses.T, found.uncertainties.T)
+class GramFollower:
+    """A `Follow` with Kahan's sums, for one run. Plain sums of 10⁷ terms lose the least eigenvalue of Σ."""
+
+    def __init__(self) -> None:
+        self._excesses: Floats | None = None  # what roundoff has added to Σ
+
+    def __call__(self, stretch: Stretch, everything: bool) -> Followed:
+        if self._excesses is None:
+            self._excesses = np.zeros(stretch.grams.shape)
+        steps, levels = stretch.squared_weights.shape
+        # numba compiles anew for each layout, and for an array that is read-only.
+        stretch = Stretch._make(np.require(array, requirements=["C", "W"]) for array in stretch)
+        by_level = (np.empty((levels, rows)) for rows in (steps, steps * everything, steps * everything))
+        found = Followed(stretch.grams.copy(), 0.0, *by_level)
+        _follow(stretch, found, self._excesses, np.empty_like(stretch.grams[0]), np.empty_like(stretch.theta))
+        return Followed(found.grams, 0.0, found.misses.T, found.planned_misses.T, found.uncertainties.T)
 
 
 @compiled
-def _follow(stretch: Stretch, found: Followed, factor: Floats, vector: Floats) -> None:
+def _follow(stretch: Stretch, found: Followed, excesses: Floats, factor: Floats, vector: Floats) -> None:
     """Fills in `found`, as [level][step]. The last two are scratch."""
     for level in range(len(found.grams)):
         gram, planned_gram = found.grams[level], stretch.planned_grams[level]
@@ -32,8 +40,10 @@ def _follow(stretch: Stretch, found: Followed, factor: Floats, vector: Floats) -
                 found.uncertainties[level, step] = _inverse_norm(gram, feature, factor, vector)
             precision = 1 / stretch.squared_weights[step, level]
             for i in range(len(feature)):
-                for j in range(len(feature)):
-                    gram[i, j] += feature[i] * feature[j] * precision
+                for j in range(i + 1):
+                    before, term = gram[i, j], feature[i] * feature[j] * precision - excesses[level, i, j]
+                    gram[i, j] = gram[j, i] = after = before + term
+                    excesses[level, i, j] = (after - before) - term
             estimate = stretch.estimates[step, level]
             found.misses[level, step] = _distance(gram, estimate, stretch.theta, vector)
 

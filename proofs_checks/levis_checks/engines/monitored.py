@@ -10,7 +10,7 @@ from levis.events import Listener, ignore
 from levis.experiment import Experiment
 from levis.recording import StepBlock
 from levis.simulation import Proceed
-from levis_checks.engines.compiled_grams import follow_grams
+from levis_checks.engines.compiled_grams import GramFollower
 from levis_checks.judging.claim import F, G
 from levis_checks.judging.judge import Judge
 from levis_checks.judging.ledger import Ledger
@@ -78,7 +78,7 @@ def run(
     """
     truth = truth_of(experiment)
     judge = Judge(truth, EVENTS, CLAIM_SLACK)
-    ledger = Ledger(truth, follow_grams) if monitored and learner_of(experiment.algorithm) else None
+    ledger = Ledger(truth, GramFollower()) if monitored and learner_of(experiment.algorithm) else None
 
     def judge_steps(block: StepBlock) -> None:
         if ledger:

@@ -7,6 +7,7 @@ import numpy as np
 
 from levis.arrays import Floats, Integers
 from levis.tolerances import DIAGONAL_LIFT
+from levis_checks.tolerances import SUM_ROUNDOFF
 
 
 class Stretch(NamedTuple):
@@ -26,6 +27,7 @@ class Followed(NamedTuple):
     """The last three are [step][level], as in `Steps`."""
 
     grams: Floats  # Σ_l after the stretch
+    roundoff: float  # the relative error that summing can have added to their entries
     misses: Floats
     planned_misses: Floats
     uncertainties: Floats
@@ -35,7 +37,7 @@ Follow = Callable[[Stretch, bool], Followed]
 
 
 def follow_grams(stretch: Stretch, everything: bool) -> Followed:
-    """Unless `everything`, the planned misses and the uncertainties have no rows."""
+    """By plain sums, as the reference has them. Unless `everything`, only the misses have rows."""
     features = stretch.features[stretch.rows]
     increments = features[..., :, None] * features[..., None, :] / stretch.squared_weights[..., None, None]
     grams = np.concatenate([stretch.grams[None], increments]).cumsum(axis=0)
@@ -43,6 +45,7 @@ def follow_grams(stretch: Stretch, everything: bool) -> Followed:
     before = slice(-1 if everything else 0)
     return Followed(
         grams=grams[-1].copy(),
+        roundoff=len(features) * SUM_ROUNDOFF,
         misses=norms(grams[1:], errors[1:]),
         planned_misses=norms(stretch.planned_grams, errors[before]),
         uncertainties=inverse_norms(grams[before], features if everything else features[:0]),

@@ -51,9 +51,10 @@ class Ledger:
         truth, states, played = self.truth, block.states, self._played(block)
         starts = np.append(self._next_state, block.next_states[:-1]) == truth.instance.goal_state
         followed = self._follow(self._stretch(block, played), True)
+        self._roundoff += followed.roundoff
         doubt_before, self._doubt = self._doubt, _doubt(followed.grams, self._roundoff)
         if self._doubt == math.inf:
-            self._roundoff = LIFTED_ROUNDOFF
+            self._roundoff = max(self._roundoff, LIFTED_ROUNDOFF)
         steps = Steps(
             **vars(self._enter(block, played, followed)),
             accuracy=self._accuracy,

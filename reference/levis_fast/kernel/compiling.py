@@ -22,7 +22,7 @@ def fingerprint(sources: list[Path]) -> str:
 
 SOURCES = [*sorted(Path(__file__).parent.glob("*.py")), Path(certificate.__file__), Path(tolerances.__file__)]
 FINGERPRINT = fingerprint(SOURCES)
-OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def _entry_point(function: Function, **options: Any) -> Function:
@@ -51,7 +51,7 @@ def inlined(function: Function) -> Function:
 
     It is compiled only as a part of its callers, which saves much time. Called from Python, it is Python.
     """
-    return cast(Function, register_jitable(**OPTIONS, _nrt=False, forceinline=True)(function))
+    return register_jitable(**OPTIONS, _nrt=False, forceinline=True)(function)
 
 
 for _function in (

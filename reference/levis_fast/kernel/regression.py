@@ -1,4 +1,8 @@
-"""The weighted ridge regression of every level, by rank-one updates of Σ⁻¹, θ and det Σ."""
+"""The weighted ridge regression of every level, by rank-one updates of Σ⁻¹, θ and det Σ.
+
+Σ and b are compensated sums. A settled policy adds the same term again and again, so plain roundoff would not
+average out: within 10⁸ steps it can be as large as the least eigenvalue of Σ.
+"""
 
 import math
 from typing import NamedTuple
@@ -11,10 +15,12 @@ from levis_fast.kernel.compiling import compiled, inlined
 
 
 class Regression(NamedTuple):
-    """The first axis is the level. `refactor` rebuilds everything else from the first two."""
+    """The first axis is the level. `refactor` rebuilds everything else from the first four."""
 
     grams: Floats  # Σ; only the lower triangle is kept, and the upper one is 0
     responses: Floats  # b
+    gram_excesses: Floats  # what roundoff has added to Σ
+    response_excesses: Floats  # and to b
     inverses: Floats  # Σ⁻¹
     estimates: Floats  # θ
     log_determinants: Floats  # at the last factorization
@@ -32,6 +38,8 @@ def start_regression(levels: int, dimension: int, regularization: float) -> Regr
     return Regression(
         grams=identities * regularization,
         responses=np.zeros((levels, dimension)),
+        gram_excesses=np.zeros((levels, dimension, dimension)),
+        response_excesses=np.zeros((levels, dimension)),
         inverses=identities / regularization,
         estimates=np.zeros((levels, dimension)),
         log_determinants=np.full(levels, dimension * math.log(regularization)),
@@ -72,13 +80,23 @@ def update(
     surprise = target - regression.means[level]
     for i in range(features.shape[1]):
         weighted, moved = features[level, i] * precision, regression.directions[level, i] * gain
-        regression.responses[level, i] += weighted * target
+        accumulate(regression.responses, regression.response_excesses, (level, i), weighted * target)
         regression.estimates[level, i] += moved * surprise
         for j in range(i + 1):
-            regression.grams[level, i, j] += weighted * features[level, j]
+            accumulate(
+                regression.grams, regression.gram_excesses, (level, i, j), weighted * features[level, j]
+            )
             entry = regression.inverses[level, i, j] - moved * regression.directions[level, j]
             regression.inverses[level, i, j] = regression.inverses[level, j, i] = entry
     regression.growths[level] *= 1 + regression.squares[level] * precision
+
+
+@inlined
+def accumulate(sums: Floats, excesses: Floats, index: tuple[int, ...], term: float) -> None:
+    """Kahan's summation."""
+    before, corrected = sums[index], term - excesses[index]
+    sums[index] = after = before + corrected
+    excesses[index] = (after - before) - corrected
 
 
 @inlined
@@ -97,10 +115,10 @@ def miss(regression: Regression, level: int, theta: Floats) -> float:
 def refactor(regression: Regression, level: int) -> bool:
     """Drop the error that updates have gathered. False if Σ is not positive definite in floats."""
     factor, dimension = regression.factor, len(regression.factor)
-    if not cholesky(regression.grams[level], factor):
+    if not _cholesky(regression.grams[level], factor):
         for i in range(dimension):  # roundoff has swallowed λ, as in the reference's `fit`
             regression.grams[level, i, i] *= 1 + DIAGONAL_LIFT
-        if not cholesky(regression.grams[level], factor):
+        if not _cholesky(regression.grams[level], factor):
             return False
     regression.log_determinants[level], regression.growths[level] = 0.0, 1.0
     inverse = regression.inverses[level]
@@ -109,16 +127,15 @@ def refactor(regression: Regression, level: int) -> bool:
         regression.estimates[level, i] = regression.responses[level, i]
         for j in range(dimension):
             inverse[i, j] = 1.0 if i == j else 0.0
-        solve(factor, inverse[i])
+        _solve(factor, inverse[i])
         for j in range(i):
             inverse[j, i] = inverse[i, j]
-    solve(factor, regression.estimates[level])
+    _solve(factor, regression.estimates[level])
     return True
 
 
 @compiled
-def cholesky(gram: Floats, factor: Floats) -> bool:
-    """Reads and writes lower triangles, which may be the same. False unless `gram` is positive definite."""
+def _cholesky(gram: Floats, factor: Floats) -> bool:
     for i in range(len(gram)):
         for j in range(i + 1):
             rest = gram[i, j]
@@ -131,7 +148,7 @@ def cholesky(gram: Floats, factor: Floats) -> bool:
 
 
 @compiled
-def solve(factor: Floats, vector: Floats) -> None:
+def _solve(factor: Floats, vector: Floats) -> None:
     """Replace `vector` by (factor·factorᵀ)⁻¹·vector."""
     for i in range(len(vector)):
         for j in range(i):

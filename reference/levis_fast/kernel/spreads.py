@@ -13,11 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from levis.arrays import Floats
-from levis.tolerances import EIGENVALUE_BRACKET
 from levis_fast.kernel.compiling import compiled, inlined
-from levis_fast.kernel.regression import Regression, cholesky, solve
-
-BRACKETING_ROUNDS = 400  # every second one at least halves the bracket
+from levis_fast.kernel.eigenvalue import decompose, largest_ratio, log_determinant, solve
+from levis_fast.kernel.regression import Regression
 
 
 class Spreads(NamedTuple):
@@ -27,7 +25,7 @@ class Spreads(NamedTuple):
     noise_proxies: Floats  # q, of the last step
     ratios: Floats  # at least κ
     volumes: Floats  # at least log det H
-    factors: Floats  # Cholesky's, of H when it was last worked out
+    factors: Floats  # H, decomposed when it was last worked out
     leading: Floats  # the eigenvector of κ then, roughly
     squares: Floats  # at least xᵀH⁻¹x, as [pair][level], for the pairs played under this plan
     # Scratch
@@ -42,7 +40,7 @@ def start_spreads(levels: int, pairs: int, dimension: int, regularization: float
         noise_proxies=np.zeros(levels),
         ratios=np.ones(levels),
         volumes=np.full(levels, dimension * math.log(regularization)),
-        factors=identities * math.sqrt(regularization),
+        factors=identities / regularization,
         leading=np.ones((levels, dimension)),
         squares=np.zeros((pairs, levels)),
         pencil=np.zeros((dimension, dimension)),
@@ -118,66 +116,13 @@ def raise_largest(
     return largest
 
 
-@inlined
+@compiled
 def _work_out(spreads: Spreads, level: int, gram: Floats) -> bool:
     spread, factor = spreads.spreads[level], spreads.factors[level]
-    if not cholesky(spread, factor):
+    if not decompose(1.0, spread, 0.0, spread, factor):
         return False
-    spreads.volumes[level] = 0.0
-    for i in range(len(factor)):
-        spreads.volumes[level] += 2 * math.log(factor[i, i])
+    spreads.volumes[level] = log_determinant(factor)
     spreads.ratios[level] = largest_ratio(
         spread, gram, spreads.ratios[level], spreads.leading[level], spreads.pencil, spreads.vector
     )
     return True
-
-
-@compiled
-def largest_ratio(
-    spread: Floats, gram: Floats, high: float, leading: Floats, pencil: Floats, vector: Floats
-) -> float:
-    """κ, the largest eigenvalue of Σ⁻¹H, from above. It must be at most `high`.
-
-    μΣ − H has a Cholesky factor just if μ > κ. Each factor also gives a step of inverse iteration on
-    `leading`, whose Rayleigh quotient is at most κ. From last time's vector, two rounds are usual.
-    """
-    low, trial = 0.0, high * (1 + EIGENVALUE_BRACKET / 2)
-    for _ in range(BRACKETING_ROUNDS):
-        for i in range(len(gram)):
-            for j in range(i + 1):
-                pencil[i, j] = trial * gram[i, j] - spread[i, j]
-        above = cholesky(pencil, pencil)
-        low, high = (low, min(high, trial)) if above else (trial, high)
-        if above and high > low * (1 + EIGENVALUE_BRACKET):
-            low = max(low, _iterate(spread, gram, pencil, leading, vector))
-        if high <= low * (1 + EIGENVALUE_BRACKET):
-            break
-        trial = low * (1 + EIGENVALUE_BRACKET / 2) if above else (low + high) / 2
-    return high
-
-
-@inlined
-def _iterate(spread: Floats, gram: Floats, factor: Floats, leading: Floats, vector: Floats) -> float:
-    """ξ ← (μΣ − H)⁻¹Σξ, of length 1 in Σ. Returns ξᵀHξ."""
-    for i in range(len(vector)):
-        vector[i] = gram[i, i] * leading[i]
-        for j in range(i):
-            vector[i] += gram[i, j] * leading[j]
-            vector[j] += gram[i, j] * leading[i]
-    solve(factor, vector)
-    scale = 1 / math.sqrt(_square(gram, vector))
-    for i in range(len(vector)):
-        # No entry stays 0, or a direction that shares nothing with the others could never be found.
-        leading[i] = scale * vector[i] + EIGENVALUE_BRACKET / math.sqrt(gram[i, i])
-    return _square(spread, vector) * scale * scale
-
-
-@inlined
-def _square(lower: Floats, vector: Floats) -> float:
-    square = 0.0
-    for i in range(len(vector)):
-        below = 0.0
-        for j in range(i):
-            below += lower[i, j] * vector[j]
-        square += vector[i] * (2 * below + lower[i, i] * vector[i])
-    return square
