@@ -111,8 +111,8 @@ FLOAT_SLICE_AMPLIFICATION = 1e4
 θ is then off by about 1e-12 of its size, which is under `CERTIFIED_GAP`. Otherwise it uses rationals.
 """
 
-EIGENVALUE_BRACKET = 1e-11
+EIGENVALUE_BRACKET = 1e-10
 """The fast engine finds the empirical radius's κ from above, to within this share of it.
 
-That is about what roundoff does to the eigenvalue once Σ has a condition number of 1e5.
+That is about what roundoff does to the eigenvalue once Σ has a condition number of 1e6.
 """

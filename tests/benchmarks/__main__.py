@@ -8,7 +8,7 @@ import platform
 for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 
-from tests.benchmarks import commands, growth, minima, scale, speed  # noqa: E402
+from tests.benchmarks import commands, growth, minima, scale, speed, theorems  # noqa: E402
 
 SECTIONS = {
     "engines": speed.engines,
@@ -23,6 +23,8 @@ SECTIONS = {
     "verify": commands.verify,
     "conform": commands.conform,
     "targets": speed.targets,
+    "radii": speed.radii,
+    "theorems": theorems.theorems,
     "billion": commands.billion,
 }
 

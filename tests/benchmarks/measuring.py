@@ -45,13 +45,13 @@ def process(*arguments, expected_code=0, checkout=ROOT):
     return Process(*measured)
 
 
-def timed(function):
+def timed(function, clock=time.perf_counter):
     """The median time of as many calls as fit in a second, or of one, and the last result."""
     times = []
     while sum(times) < ENOUGH_SECONDS:
-        start = time.perf_counter()
+        start = clock()
         result = function()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return sorted(times)[len(times) // 2], result
 
 

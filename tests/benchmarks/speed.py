@@ -1,6 +1,10 @@
 """The obvious program, the reference and the fast engine on the same run."""
 
-from tests.benchmarks.measuring import table, timed_run
+import time
+from dataclasses import replace
+
+from levis_checks.engines import play
+from tests.benchmarks.measuring import SCALE, request, table, timed, timed_run
 
 
 def engines(quick):
@@ -31,3 +35,26 @@ def targets(quick):
             ("seconds, against the obvious program", fast, obvious, obvious / fast, "≥ 200"),
         ],
     )
+
+
+def radii(quick):
+    """Steps a second at the valid radii, as a share of those at radius 0.001. No claim is judged."""
+    runs = [("two-state:d=5", 20_000, "reference"), ("two-state:d=5", 20_000, "fast")]
+    runs += [(source, 500_000, "fast") for source in ("two-state:d=2", "two-state:d=5", "mixture", "garnet")]
+
+    def shares(source, episodes, engine):
+        asked = request(engine, source, episodes // 100 if quick else episodes)
+        fixed, proved, empirical = (
+            _rate(replace(asked, radius=each)) for each in (SCALE, "proved", "empirical")
+        )
+        return f"`{source}`", asked.episodes, engine, fixed, proved / fixed, empirical / fixed, "≥ 0.5"
+
+    columns = "instance", "episodes", "engine", "steps a second at 0.001", "proved", "empirical", "target"
+    table(columns, (shares(*run) for run in runs))
+
+
+def _rate(asked):
+    play(replace(asked, max_steps=20))
+    _ = asked.experiment
+    seconds, outcome = timed(lambda: play(asked), time.process_time)
+    return outcome.steps / seconds

@@ -1,6 +1,7 @@
 """The engine's parts in the conformance kit's interface, and comparisons with the reference."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -124,6 +125,17 @@ def request(source="two-state", episodes=100, radius="tight", algorithm="levis++
         max_steps=max_steps,
         parameters=given,
     )
+
+
+def acting_on(preferences):
+    """Breaks the engine's learner: it learns and plans as ever, but acts greedily on `preferences`."""
+
+    def adopt_and_disobey(learner, q_values):
+        adopt(learner, q_values)
+        learner.policy.tied[:] = np.argsort(preferences, axis=1, kind="stable")
+        learner.policy.tie_counts[:] = (preferences == preferences.min(axis=1, keepdims=True)).sum(axis=1)
+
+    return patch("levis_fast.engine.adopt", adopt_and_disobey)
 
 
 def path_of(events):

@@ -2,9 +2,12 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from levis.algorithms import ALGORITHMS
+from levis.events import Step
+from levis.recording import block_of
 from levis_checks.conformance import check_vectors
 from levis_checks.engines import play
 from tests.levis_fast.support import PARTS, assert_trace_conforms, path_of, request
@@ -21,6 +24,23 @@ def test_a_seed_gives_the_path_of_the_reference(algorithm, radius):
     asked, expected, found = request("two-state:d=3", 150, radius, algorithm), [], []
     assert play(replace(asked, engine="fast"), found.append) == play(asked, expected.append)
     assert path_of(found) == path_of(expected)
+
+
+@pytest.mark.parametrize("radius", ["proved", "empirical"])
+@pytest.mark.parametrize("algorithm", ["levis++", "levis"])
+@pytest.mark.parametrize(
+    ("source", "steps"), [("two-state:d=3", 1500), ("garnet:states=8", 200), ("frozen-lake", 200)]
+)
+def test_the_valid_radii_are_those_of_the_reference(source, steps, algorithm, radius):
+    asked, expected, found = request(source, 1000, radius, algorithm, steps), [], []
+    assert play(replace(asked, engine="fast"), found.append) == play(asked, expected.append)
+    assert path_of(found) == path_of(expected)
+    ours, theirs = (
+        block_of([e for e in each if isinstance(e, Step)]).columns() for each in (found, expected)
+    )
+    assert list(ours) == list(theirs)
+    for name, column in theirs.items():
+        np.testing.assert_allclose(ours[name], column, rtol=1e-8, atol=1e-9, err_msg=name)
 
 
 @pytest.mark.parametrize(

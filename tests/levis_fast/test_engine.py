@@ -1,18 +1,26 @@
 """What a run keeps, how it stops, and the commands that use it."""
 
+import math
 import signal
+import tempfile
+import tracemalloc
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
-from levis import InputError, Plan, Step, UncertifiedError, errors
+from levis import InputError, LevisPlusPlus, Plan, Step, Sweep, UncertifiedError, errors, running
+from levis.algorithms import ALGORITHMS, learner_of
 from levis.fast import run
+from levis.schedules import valid_radii
+from levis_checks import audit
 from levis_checks.engines import play
 from levis_checks.lemmas import CLAIMS
 from levis_fast import Engine, engine
 from levis_fast.kernel import compiling
 from levis_fast.kernel.loop import advance
+from levis_fast.ports import PORTS
 from tests.levis_fast.support import assert_trace_conforms, request
 
 EXPERIMENT = request("two-state:d=3", radius=0.001).experiment
@@ -66,6 +74,89 @@ def test_ctrl_c_ends_the_trace_and_the_command(cli, monkeypatch, tmp_path):
     finished = cli("run", "two-state", "--engine", "fast", "--trace", tmp_path / "trace.jsonl", "--json")
     assert (finished.code, finished.json["steps"]) == (3, 1)
     assert cli("verify", tmp_path / "trace.jsonl").code == 0
+
+
+def test_a_long_plan_is_abandoned_as_the_reference_abandons_it(monkeypatch):
+    for module in (engine, running):
+        monkeypatch.setattr(module, "LONG_PLAN_SECONDS", 0.0)
+
+    def stopped_in_the_ninth_plan(name):
+        events = []
+
+        def proceed(*_):
+            return sum(isinstance(e, Plan) for e in events) < 8 or not isinstance(events[-1], Sweep)
+
+        return play(replace(request("mixture", 1000), engine=name), events.append, proceed), events[-1].t
+
+    outcome, t = stopped_in_the_ninth_plan("fast")
+    assert (outcome.steps, outcome.plans, outcome.finished) == (t - 1, 8, False)
+    assert (outcome, t) == stopped_in_the_ninth_plan("reference")
+
+
+def test_a_run_says_when_an_empty_set_has_frozen_it(cli):
+    options = ("mixture", "--episodes", 20, "--radius", "empirical", "--engine", "fast")
+    lost = ("--regularization", 2500, "--theta-bound", 0)
+    assert cli("run", *options, *lost, "--json").json["frozen"]
+    assert "frozen" in cli("audit", *options, *lost).out
+    assert "frozen" not in cli("run", *options).out
+
+
+class Variant(LevisPlusPlus):
+    pass
+
+
+def tight(t, regression):
+    """A user's schedule that only shares its name with a built-in one."""
+    return 1.0
+
+
+@pytest.mark.parametrize(
+    ("change", "named"), [({"algorithm": Variant}, "variant Variant"), ({"radius": tight}, "schedule tight")]
+)
+def test_what_the_kernel_cannot_call_is_refused(change, named):
+    with pytest.raises(InputError, match=f"{named} needs the reference engine"):
+        audit(episodes=5, engine="fast", **change)
+
+
+def test_every_built_in_learner_and_radius_has_a_port():
+    for learner in filter(None, map(learner_of, ALGORITHMS)):
+        assert set(PORTS[learner].radii) == {None, "tight", *valid_radii(learner)}
+
+
+def test_memory_follows_the_transitions():
+    experiment = request("garnet:states=1500").experiment
+    run(EXPERIMENT, 1)
+    tracemalloc.start()
+    assert run(experiment, 10, max_steps=2).outcome.plans == 2
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * 1500**2  # one table of S² floats
+
+
+def test_it_compiles_where_it_has_no_folder_for_a_cache(monkeypatch):
+    monkeypatch.setattr(tempfile, "TemporaryFile", Mock(side_effect=PermissionError))  # numba's own probe
+
+    def double(number):
+        return 2 * number
+
+    compiled = compiling.compiled(double)
+    assert (compiled(3), compiled.stats.cache_path) == (6, None)
+
+
+def test_a_term_that_is_added_again_and_again_does_not_drift():
+    terms = []
+
+    def add_exactly(block):
+        """The top level has w² = 1 once it has seen a few steps."""
+        for action, feature in enumerate(playing.learner.policy.features[:2, -1]):
+            weights, repeats = np.unique(
+                block.squared_weights[block.actions == action, -1], return_counts=True
+            )
+            terms.extend(n * feature[0] * feature[1] / w for n, w in zip(repeats, weights, strict=True))
+
+    playing = Engine(request("two-state:d=2").experiment, 10**5, on_steps=add_exactly)
+    list(playing.stretches())
+    assert playing.learner.regression.grams[-1, 1, 0] == pytest.approx(math.fsum(terms), rel=1e-14, abs=0)
 
 
 def test_no_events_are_built_when_nobody_listens(monkeypatch):

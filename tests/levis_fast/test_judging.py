@@ -1,13 +1,17 @@
 """The claims on the engine's blocks, against the same claims on the reference's events."""
 
+import tracemalloc
 from dataclasses import replace
 
 import pytest
 
+from levis import load_instance, solve
 from levis.fast import run
 from levis_checks import audit, claim
 from levis_checks.engines import play_judged
-from tests.levis_fast.support import assert_same_claims, request
+from levis_checks.judging import checker
+from tests.levis_fast.support import acting_on, assert_same_claims, request
+from tests.support import unruly
 
 
 @pytest.mark.parametrize(
@@ -47,6 +51,44 @@ def test_a_claim_of_ones_own_and_the_frame_are_those_of_the_reference():
     assert "--engine fast" in ours.failure.command
     assert list(found.frame) == list(expected.frame)
     assert found.frame.to_numpy() == pytest.approx(expected.frame.to_numpy(), rel=1e-7, abs=1e-9)
+
+
+def test_an_audit_of_a_reduced_model_is_that_of_the_reference():
+    found, expected = (audit(unruly(), 200, engine=engine) for engine in ("fast", "reference"))
+    assert (found.steps, found.cost, found.regret) == (expected.steps, expected.cost, expected.regret)
+    assert_same_claims(found.claims, expected.claims)
+
+
+def test_the_memory_of_an_audit_does_not_grow(monkeypatch):
+    monkeypatch.setattr(checker, "LONGEST_BLOCK", 2048)  # which both runs then reach
+
+    def peak(episodes):
+        tracemalloc.start()
+        audit("two-state:d=2", episodes, engine="fast")
+        found = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return found
+
+    audit("two-state:d=2", 10, engine="fast")
+    assert peak(150_000) - peak(50_000) < 8 * 300_000  # one float for each further step
+
+
+@pytest.mark.parametrize(
+    ("theorem", "radius", "perturbation"),
+    [("regret-bound", "tight", 0.0), ("perturbed-regret-bound", "empirical", 0.01)],
+)
+def test_the_regret_bound_holds_where_a_learner_that_acts_worst_violates_it(theorem, radius, perturbation):
+    def judged():
+        found = audit(
+            "two-state:d=2", 10**6, radius=radius, engine="fast", perturbation=perturbation, max_steps=STEPS
+        )
+        assert found.claim("confidence-containment").verdict == "holds"
+        return found
+
+    sound = judged()
+    assert (sound.claim(theorem).verdict, sound.violations) == ("holds", [])
+    with acting_on(-solve(load_instance("two-state:d=2")).q_values):
+        assert judged().claim(theorem).verdict == "violated"
 
 
 def test_a_run_reads_g_and_f_as_the_reference_does():

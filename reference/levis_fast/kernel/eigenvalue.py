@@ -10,6 +10,7 @@ from levis.tolerances import EIGENVALUE_BRACKET
 from levis_fast.kernel.compiling import inlined
 
 BRACKETING_ROUNDS = 400  # every second one at least halves the bracket
+NUDGE = 1e-6  # it changes only how many rounds are needed
 SAFE_PRODUCT = 1e100  # far from overflow, even after one more factor
 
 
@@ -17,12 +18,14 @@ SAFE_PRODUCT = 1e100  # far from overflow, even after one more factor
 def largest_ratio(
     spread: Floats, gram: Floats, high: float, leading: Floats, pencil: Floats, vector: Floats
 ) -> float:
-    """κ, the largest eigenvalue of Σ⁻¹H, from above. It must be at most `high`.
+    """κ, the largest eigenvalue of Σ⁻¹H, from above. It must be at most `high`. The last two are scratch.
 
     μΣ − H is positive definite just if μ > κ. Each such test also gives a step of inverse iteration on
-    `leading`, whose Rayleigh quotient is at most κ. From last time's vector, two rounds are usual.
+    `leading`, whose Rayleigh quotient is at most κ. One or two rounds are usual.
     """
-    low, trial = 0.0, high * (1 + EIGENVALUE_BRACKET / 2)
+    low = _square(spread, leading) / _square(gram, leading)
+    settled = (high - low) ** 2 < EIGENVALUE_BRACKET * low**2  # the quotient's error is of second order
+    trial = (low if settled else high) * (1 + EIGENVALUE_BRACKET / 2)
     for _ in range(BRACKETING_ROUNDS):
         above = decompose(trial, gram, -1.0, spread, pencil)
         low, high = (low, min(high, trial)) if above else (trial, high)
@@ -30,6 +33,9 @@ def largest_ratio(
             low = max(low, _iterate(spread, gram, pencil, leading, vector))
         if high <= low * (1 + EIGENVALUE_BRACKET):
             break
+        if not above:  # `leading` may have no part at all along the eigenvector
+            for i in range(len(leading)):
+                leading[i] += NUDGE / math.sqrt(gram[i, i])
         trial = low * (1 + EIGENVALUE_BRACKET / 2) if above else (low + high) / 2
     return high
 
@@ -38,16 +44,16 @@ def largest_ratio(
 def _iterate(spread: Floats, gram: Floats, factor: Floats, leading: Floats, vector: Floats) -> float:
     """ξ ← (μΣ − H)⁻¹Σξ, of length 1 in Σ. Returns ξᵀHξ."""
     for i in range(len(vector)):
-        vector[i] = gram[i, i] * leading[i]
-        for j in range(i):
-            vector[i] += gram[i, j] * leading[j]
-            vector[j] += gram[i, j] * leading[i]
+        total = 0.0
+        for j in range(len(vector)):
+            total += gram[max(i, j), min(i, j)] * leading[j]
+        vector[i] = total
     solve(factor, vector)
-    scale = 1 / math.sqrt(_square(gram, vector))
+    inverse_square = 1 / _square(gram, vector)
+    scale = math.sqrt(inverse_square)
     for i in range(len(vector)):
-        # No entry stays 0, or a direction that shares nothing with the others could never be found.
-        leading[i] = scale * vector[i] + EIGENVALUE_BRACKET / math.sqrt(gram[i, i])
-    return _square(spread, vector) * scale * scale
+        leading[i] = scale * vector[i]
+    return _square(spread, vector) * inverse_square
 
 
 @inlined

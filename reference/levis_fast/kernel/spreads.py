@@ -4,7 +4,7 @@ Only the largest r_l so far is ever read. So each level keeps upper bounds on it
 cost a few operations a step, and works them out only when the r_l that they give would be a new largest.
 For a step with s = u²/w² and ρ = q/w², and any earlier Ĥ,
 
-    κ grows by at most max(0, ρ − κ)·s/(1 + s),    log det H by at most q·zᵀĤ⁻¹z.
+    κ grows by at most max(0, ρ − κ)·s,    log det H by at most q·zᵀĤ⁻¹z.
 """
 
 import math
@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from levis.arrays import Floats
+from levis.tolerances import DIAGONAL_LIFT
 from levis_fast.kernel.compiling import compiled, inlined
 from levis_fast.kernel.eigenvalue import decompose, largest_ratio, log_determinant, solve
 from levis_fast.kernel.regression import Regression
@@ -86,9 +87,7 @@ def add_step(
             for j in range(i + 1):
                 spreads.spreads[level, i, j] += weighted * features[level, j]
         spreads.volumes[level] += share * spreads.squares[pair, level]
-        excess = proxy * precision - spreads.ratios[level]
-        if excess > 0:
-            spreads.ratios[level] += excess * square / (squared_weights[level] + square)
+        spreads.ratios[level] += max(0.0, proxy * precision - spreads.ratios[level]) * square * precision
 
 
 @inlined
@@ -111,16 +110,20 @@ def raise_largest(
         if renew or spreads.ratios[level] * (spreads.volumes[level] + offset) > (largest - prior) ** 2:
             if not _work_out(spreads, level, grams[level]):
                 return math.nan
-            noise = math.sqrt(spreads.ratios[level] * (spreads.volumes[level] + offset))
-            largest = max(largest, noise + prior)
+            square = spreads.ratios[level] * (spreads.volumes[level] + offset)
+            if square > (largest - prior) ** 2:
+                largest = max(largest, math.sqrt(square) + prior)
     return largest
 
 
-@compiled
+@inlined
 def _work_out(spreads: Spreads, level: int, gram: Floats) -> bool:
     spread, factor = spreads.spreads[level], spreads.factors[level]
     if not decompose(1.0, spread, 0.0, spread, factor):
-        return False
+        for i in range(len(spread)):  # roundoff has swallowed λ
+            spread[i, i] *= 1 + DIAGONAL_LIFT
+        if not decompose(1.0, spread, 0.0, spread, factor):
+            return False
     spreads.volumes[level] = log_determinant(factor)
     spreads.ratios[level] = largest_ratio(
         spread, gram, spreads.ratios[level], spreads.leading[level], spreads.pencil, spreads.vector
