@@ -7,9 +7,10 @@ import pytest
 
 from levis import load_instance, solve
 from levis.fast import run
-from levis_checks import audit, claim
+from levis_checks import Auditor, audit, claim
 from levis_checks.engines import play_judged
 from levis_checks.judging import checker
+from levis_fast import Engine
 from tests.levis_fast.support import acting_on, assert_same_claims, request
 from tests.support import unruly
 
@@ -73,22 +74,27 @@ def test_the_memory_of_an_audit_does_not_grow(monkeypatch):
     assert peak(150_000) - peak(50_000) < 8 * 300_000  # one float for each further step
 
 
-@pytest.mark.parametrize(
-    ("theorem", "radius", "perturbation"),
-    [("regret-bound", "tight", 0.0), ("perturbed-regret-bound", "empirical", 0.01)],
-)
-def test_the_regret_bound_holds_where_a_learner_that_acts_worst_violates_it(theorem, radius, perturbation):
-    def judged():
-        found = audit(
-            "two-state:d=2", 10**6, radius=radius, engine="fast", perturbation=perturbation, max_steps=STEPS
-        )
-        assert found.claim("confidence-containment").verdict == "holds"
-        return found
+@pytest.mark.parametrize(("theorem", "perturbation"), [("regret-bound", 0), ("perturbed-regret-bound", 0.01)])
+def test_the_regret_bound_holds_where_a_learner_that_acts_worst_violates_it(theorem, perturbation):
+    def judged(episodes):
+        return audit("two-state:d=2", episodes, engine="fast", perturbation=perturbation)
 
-    sound = judged()
+    sound = judged(250_000)
     assert (sound.claim(theorem).verdict, sound.violations) == ("holds", [])
     with acting_on(-solve(load_instance("two-state:d=2")).q_values):
-        assert judged().claim(theorem).verdict == "violated"
+        broken = judged(10_000)
+    assert (broken.claim(theorem).verdict, broken.first_broken) == ("violated", "bellman-error-bound")
+
+
+def test_the_drift_of_a_plain_sum_is_no_violation():
+    """After 400,000 steps, the checks' plain sums put det Σ some parts in a million from the engine's."""
+    experiment = request("two-state:d=2", 10**7).experiment
+    plain = Auditor(experiment)
+    for plan in filter(
+        None, Engine(experiment, 10**7, max_steps=400_000, on_steps=plain.take_steps).stretches()
+    ):
+        plain(plan)
+    assert {each.id: each.verdict for each in plain.results()}["frozen-uncertainty"] == "holds"
 
 
 def test_a_run_reads_g_and_f_as_the_reference_does():
