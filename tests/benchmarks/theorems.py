@@ -13,9 +13,10 @@ SOURCE, PERTURBATION = "two-state:d=2", 0.01
 
 
 def theorems(quick):
-    """`levis audit two-state:d=2 --engine fast`, with `--perturbation 0.01` for Theorem 5.3. The broken
-    learners learn and plan as LEVIS++ does, but act at random, or take the worst action."""
-    episodes, q_values = 2000 if quick else 3_000_000, solve(load_instance(SOURCE)).q_values
+    """`levis audit two-state:d=2 --engine fast --episodes 2000000 --max-steps 6000000`, with
+    `--perturbation 0.01` for Theorem 5.3. The broken learners learn and plan as LEVIS++ does, but
+    act at random, or take the worst action."""
+    steps, q_values = 5000 if quick else 6_000_000, solve(load_instance(SOURCE)).q_values
     learners = {
         "LEVIS++": nullcontext(),
         "acting at random": acting_on(np.zeros_like(q_values)),
@@ -24,7 +25,9 @@ def theorems(quick):
 
     def row(theorem, claim, perturbation, radius, learner):
         with learners[learner]:
-            found = audit(SOURCE, episodes, radius=radius, engine="fast", perturbation=perturbation)
+            found = audit(
+                SOURCE, steps // 3, max_steps=steps, radius=radius, engine="fast", perturbation=perturbation
+            )
         judged = found.claim(claim)
         verdict = f"{judged.verdict} at step {judged.failure.t:,}" if judged.failure else judged.verdict
         bound = judged.history["explicit"][-1].bound

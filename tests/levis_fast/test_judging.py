@@ -2,6 +2,7 @@
 
 import tracemalloc
 from dataclasses import replace
+from itertools import islice
 
 import pytest
 
@@ -9,7 +10,7 @@ from levis import load_instance, solve
 from levis.fast import run
 from levis_checks import Auditor, audit, claim
 from levis_checks.engines import play_judged
-from levis_checks.judging import checker
+from levis_checks.engines.compiled_grams import GramFollower
 from levis_fast import Engine
 from tests.levis_fast.support import acting_on, assert_same_claims, request
 from tests.support import unruly
@@ -60,18 +61,24 @@ def test_an_audit_of_a_reduced_model_is_that_of_the_reference():
     assert_same_claims(found.claims, expected.claims)
 
 
-def test_the_memory_of_an_audit_does_not_grow(monkeypatch):
-    monkeypatch.setattr(checker, "LONGEST_BLOCK", 2048)  # which both runs then reach
+def test_the_memory_of_an_audit_does_not_grow():
+    experiment = request("two-state:d=2", 10**6).experiment
+    auditor = Auditor(experiment, follow=GramFollower())
+    stretches = Engine(experiment, 10**6, on_steps=auditor.take_steps, on_sweep=auditor).stretches()
 
-    def peak(episodes):
-        tracemalloc.start()
-        audit("two-state:d=2", episodes, engine="fast")
-        found = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return found
+    def held_after(count):
+        for plan in filter(None, islice(stretches, count)):
+            auditor(plan)
+        auditor.results()
+        ours = tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(True, "*/levis_*")])
+        return sum(trace.size for trace in ours.traces), auditor.regret_curve[-1][0]
 
-    audit("two-state:d=2", 10, engine="fast")
-    assert peak(150_000) - peak(50_000) < 8 * 300_000  # one float for each further step
+    list(map(auditor, filter(None, islice(stretches, 30))))
+    tracemalloc.start()
+    (before, start), (after, end) = held_after(3), held_after(20)
+    tracemalloc.stop()
+    assert before > 0
+    assert after - before < 2 * (end - start)  # bytes: far less than a float for each step
 
 
 @pytest.mark.parametrize(("theorem", "perturbation"), [("regret-bound", 0), ("perturbed-regret-bound", 0.01)])
