@@ -5,17 +5,14 @@ and the facets are its extreme rays. Every other inequality comes with the sum o
 """
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from levis.arrays import Floats, Integers
 from levis.tolerances import EXACT_INPUT, INPUT_ROUNDING, ROUNDOFF
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
-FEW_ROWS = 40  # so few cost a sweep less than importing scipy costs a run
+FEW_ROWS = 40  # so few cost a sweep less than importing Qhull costs a run
 QHULL_DIMENSION = 5  # above this a hull has too many simplices
 ROUNDS_PER_DIMENSION = 10  # of the search for a point inside 𝓑
 BATCH = 256  # the rows to try in a simplex, for each row that the last simplex held
@@ -42,15 +39,13 @@ def propose_opposites(rows: Floats) -> Integers:
     keys = rows @ np.sin(np.arange(1, rows.shape[1] + 1))
     order = keys.argsort()
     beside = keys[order].searchsorted(-keys) + np.array([[-1], [0]])
-    return order[beside.clip(0, len(rows) - 1)]
+    return np.asarray(order[beside.clip(0, len(rows) - 1)])
 
 
-def propose_facets(rows: Floats) -> tuple[Integers, "Floats | csr_array"]:
+def propose_facets(rows: Floats) -> tuple[Integers, csr_array]:
     """The rows to keep, and weights [row][kept row]. A row that is not explained has no weights."""
     if len(rows) <= FEW_ROWS:
-        return np.arange(len(rows)), np.eye(len(rows))
-    from scipy.sparse import csr_array
-
+        return np.arange(len(rows)), csr_array(np.eye(len(rows)))
     lengths = np.maximum(np.linalg.norm(rows, axis=1), ROUNDOFF)
     heights = _heights(rows / lengths[:, None])
     if heights is None:  # 𝓑 is flat or empty. A few rows that are not facets may then be kept.

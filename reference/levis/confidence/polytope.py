@@ -93,6 +93,6 @@ def _facets(rows: Floats, point: Floats, directions: Floats) -> Integers:
     slacks = np.column_stack([-rows[:, :-1] @ directions, rows @ np.append(-point, 1.0)])
     kept, weights = propose_facets(slacks)
     implied = np.abs(slacks - abs(weights) @ slacks[kept]).max(axis=1) <= ROUNDOFF
-    implied &= abs(weights) @ np.ones(len(kept)) <= LARGEST_WEIGHT
+    implied &= abs(weights).sum(axis=1) <= LARGEST_WEIGHT
     implied[kept] = False
     return np.flatnonzero(~implied)

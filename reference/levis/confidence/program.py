@@ -26,7 +26,7 @@ def program(region: Region) -> cp.Problem:
     row_sums, ones, features, zeros = solver.constraints(region.polytope)
     in_polytope = [row_sums @ theta == ones, features @ theta >= zeros]
 
-    return cp.Problem(cp.Minimize(phi @ theta), [in_ellipsoid, *in_polytope])
+    return cp.Problem(cp.Minimize(phi @ theta), [in_ellipsoid, *in_polytope])  # type: ignore[list-item]
 
 
 def minimize_each(region: Region, objectives: Floats) -> Minima:

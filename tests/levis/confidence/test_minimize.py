@@ -9,7 +9,7 @@ import levis
 from levis.confidence import solver
 from levis.confidence.certificate import CutBall, certify, proves_empty
 from levis.confidence.polytope import make_polytope
-from levis.confidence.program import minimize_each
+from levis.confidence.program import minimize_each, program
 from levis.confidence.region import Ellipsoid, intersect
 from levis.confidence.reuse import FaceReuse
 from levis.devi import devi
@@ -36,6 +36,18 @@ def assert_solved(given, minimizer):
 def test_answers_computed_in_500_bits(given):
     assert_solved(given, minimize_each)
     assert_solved(given, FaceReuse())
+
+
+@pytest.mark.parametrize("source", ["two-state:d=4", "mixture", "garnet:states=10"])
+@pytest.mark.parametrize("radius", [0.05, 0.6, 50.0])
+def test_the_program_alone_has_the_certified_minimum(source, radius):
+    """The walk would repair a wrong program's answer, so here the solver's own value is compared."""
+    instance, generator = levis.load_instance(source), np.random.default_rng(0)
+    root, objectives = generator.normal(size=(2, len(instance.theta), len(instance.theta)))
+    ellipsoid = Ellipsoid(instance.theta + 0.002, root @ root.T + np.eye(len(root)), radius)
+    region = intersect(make_polytope(instance.task), ellipsoid)
+    solved = [objective @ solver.solve(program(region), objective) for objective in objectives]
+    assert solved == pytest.approx(FaceReuse()(region, objectives).values, abs=1e-6)
 
 
 def test_a_solver_error_does_not_leak_the_previous_answer(monkeypatch):
