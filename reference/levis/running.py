@@ -12,10 +12,19 @@ from levis.optimal import solve
 from levis.parameters import Parameters, choose_parameters, require_value_bound
 from levis.recording import Recorder, frame_of
 from levis.schedules import Radius
-from levis.simulation import ModelEnvironment, Outcome, PlanAbandonedError, Proceed, generators, simulate
+from levis.simulation import (
+    ModelEnvironment,
+    Outcome,
+    PlanAbandonedError,
+    Proceed,
+    generators,
+    simulate,
+    step_cap,
+)
 
 DEFAULT_MINIMIZER = "reuse"
 LONG_PLAN_SECONDS = 0.2
+SWEEPS_PER_STEP, LEAST_SWEEP_CAP = 10, 50_000
 
 
 def run(
@@ -35,7 +44,7 @@ def run(
     """Play `algorithm` on `instance`. The same arguments give the same run.
 
     `radius` is "paper", "proved", "empirical", "tight", a scale or a schedule. With `frame`, the outcome has
-    a row for each step.
+    a row for each step. `max_steps` caps DEVI's sweeps too, as `sweep_cap` says.
     """
     require_minimizer(minimizer)
     experiment = Experiment(
@@ -46,19 +55,21 @@ def run(
     if frame:
         require_extra("frame", "pandas")
     recorder = Recorder(instance, listener) if frame else None
-    listener = recorder or listener
-    patience = _Patience(proceed, listener)
-    if proceed:
-        listener, proceed = patience, patience.proceed
+    patience = _Patience(proceed, recorder or listener, sweep_cap(step_cap(episodes, max_steps)))
     environment_generator, agent_generator = generators(seed)
-    agent = experiment.make_agent(agent_generator, listener, in_batches(minimizer, patience.pause))
+    agent = experiment.make_agent(agent_generator, patience, in_batches(minimizer, patience.pause))
     environment = ModelEnvironment(instance, environment_generator)
-    outcome = simulate(instance, agent, environment, episodes, max_steps=max_steps, proceed=proceed)
+    outcome = simulate(instance, agent, environment, episodes, max_steps=max_steps, proceed=patience.proceed)
     return (
         outcome.with_frame(frame_of(recorder.columns(), outcome.steps, instance.cost_scale))
         if recorder
         else outcome
     )
+
+
+def sweep_cap(steps: int) -> int:
+    """The most sweeps of a run with this step cap. Where the goal is rare, a plan takes t·log t of them."""
+    return max(LEAST_SWEEP_CAP, SWEEPS_PER_STEP * steps)
 
 
 def require_minimizer(name: str) -> None:
@@ -67,10 +78,10 @@ def require_minimizer(name: str) -> None:
 
 
 class _Patience:
-    """A listener that asks `proceed` again, with the same counts, while a plan takes long."""
+    """A listener that abandons a long plan: past `sweeps`, or if `proceed`, asked again, says no."""
 
-    def __init__(self, proceed: Proceed | None, listener: Listener) -> None:
-        self._proceed, self._listener = proceed, listener
+    def __init__(self, proceed: Proceed | None, listener: Listener, sweeps: int) -> None:
+        self._proceed, self._listener, self._sweeps_left = proceed, listener, sweeps
         self._counts, self._due = (0, 0), 0.0
 
     def proceed(self, episodes: int, steps: int) -> bool:
@@ -84,4 +95,7 @@ class _Patience:
     def __call__(self, event: Event) -> None:
         self._listener(event)
         if isinstance(event, Sweep):
+            self._sweeps_left -= 1
+            if self._sweeps_left < 0:
+                raise PlanAbandonedError
             self.pause()

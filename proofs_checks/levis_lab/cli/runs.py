@@ -19,7 +19,8 @@ from levis_lab.cli.output import ExitCode, Interruption, Json, own_prints_aside,
 
 app = typer.Typer()
 UNFINISHED = (
-    "The run is unfinished: it reached --max-steps or was interrupted. The above covers the steps made."
+    "The run is unfinished: it reached --max-steps or the limit that this sets on DEVI's sweeps, or was "
+    "interrupted. The above covers the steps made."
 )
 
 

@@ -114,6 +114,14 @@ def test_batches_change_no_plan_and_let_a_run_stop_inside_a_sweep(minimizer, mon
     assert (outcome.steps, [type(event) for event in events]) == (0, [levis.Step])
 
 
+def test_the_step_cap_caps_the_sweeps_where_the_goal_is_rare(monkeypatch):
+    monkeypatch.setattr(running, "LEAST_SWEEP_CAP", 0)
+    instance, events = levis.load_instance("two-state:d=3,value=1e6"), []
+    outcome = levis.run(instance, 1, max_steps=50, listener=events.append)
+    assert sum(isinstance(event, levis.Sweep) for event in events) == 501
+    assert (outcome.finished, outcome.steps) == (False, events[-1].t - 1)
+
+
 def test_a_problem_too_large_to_save_is_still_inconclusive():
     polytope = polytope_of(levis.load_instance("garnet:states=600").task)
     error = uncertified("why", polytope, Ellipsoid(np.zeros(4), np.eye(4), 1.0))
