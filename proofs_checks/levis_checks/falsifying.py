@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -38,13 +39,12 @@ from levis_checks.own_code import (
 from levis_checks.request import Source
 from levis_checks.search.example import Space
 from levis_checks.search.models import TwoState
-from levis_checks.search.results import Falsification
+from levis_checks.search.results import ALL, Falsification
 from levis_checks.search.searching import Budget, Progress, Search
 from levis_checks.search.trial import Subject
 from levis_checks.search.tuning import RANGES, USUAL
 from levis_checks.search.workers import Workers
 
-ALL = "all"
 DEFAULT_SECONDS, DEFAULT_MAX_STEPS, ASSERTED_EXAMPLES = 60.0, 20_000, 300
 MOST_STEPS, MOST_WORKERS = 1_000_000, 512  # a run is held in memory
 
@@ -77,6 +77,8 @@ def falsify(
     require_integer("max_steps", max_steps, 1, MOST_STEPS)
     workers = joblib.cpu_count() if workers is None else workers
     require_integer("workers", workers, 0, MOST_WORKERS)
+    if save and (Path(save).is_dir() or not Path(save).parent.is_dir()):
+        raise InputError(f"save = {os.fspath(save)!r} must name a file in a folder that exists")
     model = instance if instance is None or isinstance(instance, Instance) else load_instance(instance)
     pinned = {name: value for name, value in parameters.items() if value is not None}
     subject = subject_of(claim, algorithm, radius, model, pinned)
@@ -96,6 +98,8 @@ def falsify(
     if not (result.counterexample and save):
         return result
     result.counterexample.save(save)
+    if any(each.id == result.counterexample.claim and "sweeps" in each.about for each in subject.targets):
+        return result  # a trace has no sweeps
     failure = replace(result.counterexample.failure, command=_command(save, claim, algorithm, radius))
     return replace(result, counterexample=replace(result.counterexample, failure=failure))
 

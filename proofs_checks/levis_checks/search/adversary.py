@@ -7,6 +7,7 @@ import numpy as np
 from levis.agent import LevisPlusPlus
 from levis.arrays import Floats, Integers
 from levis.baselines.fixed import FixedPolicy
+from levis.hooks import overrides
 from levis.model import Instance
 from levis.optimal import solve
 from levis.tolerances import ACTION_TIE
@@ -22,6 +23,7 @@ class Adversary:
         self._instance, self._agent, self._solution = instance, agent, solve(instance)
         self._stretches = {stretch.start: stretch for stretch in strategy.stretches}
         self._starts, self._state = np.flatnonzero(instance.starts), instance.initial_state
+        self._acts_itself = isinstance(agent, LevisPlusPlus) and overrides(agent, "act")
         self._begin_stretch(1)
 
     def reset(self) -> int:
@@ -30,9 +32,11 @@ class Adversary:
         return self._state
 
     def act(self, state: int) -> int:
+        self._view.state = state
+        if self._acts_itself:
+            return self._agent.act(state)
         offers = self._instance.task.offers(self._agent.q_values, state)
         (tied,) = (offers <= offers.min() + ACTION_TIE).nonzero()
-        self._view.state = state
         self.log10_probability -= math.log10(len(tied))
         return int(tied[TIES[self._stretch.ties](self._view, tied).argmax() if len(tied) > 1 else 0])
 

@@ -51,7 +51,7 @@ class Archive:
 
     def add(self, trial: Trial) -> set[tuple[Form, int]]:
         """Returns the doublings in which it set a record."""
-        records, family = set(), trial.example.family
+        records, family = set(), trial.example.niche
         for form in trial.histories:
             for call in calls_of(trial, form):
                 families = self._best.setdefault(form, {}).setdefault(call.doubling, {})

@@ -26,6 +26,11 @@ class Example:
     def family(self) -> str:
         return self.model.family if self.model else "pinned"
 
+    @property
+    def niche(self) -> str:
+        """Examples compete only within one."""
+        return self.model.family if self.model else self.strategy.stretches[0].rule
+
     def lasting(self, steps: int) -> "Example":
         return replace(self, steps=steps, strategy=self.strategy.until(steps))
 

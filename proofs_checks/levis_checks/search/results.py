@@ -11,6 +11,8 @@ from levis.experiment import Experiment
 from levis.formats.trace import TraceWriter
 from levis_checks.judging.verdicts import Failure, Point
 
+ALL = "all"  # in place of a claim: all the built-in ones at once
+
 
 @dataclass(frozen=True, kw_only=True)
 class ClosestCall:
@@ -134,7 +136,9 @@ class Falsification:
         if self.reason:
             lines = [f"{self.claim}: inconclusive after {effort}: {self.reason}."]
         else:
-            lines = [f"{self.claim} survived {effort}. That is no proof."]
+            lines = [
+                f"{'Every built-in claim' if self.claim == ALL else self.claim} survived {effort}. That is no proof."
+            ]
         if self.failure_rate:
             lines += [*rate, self.failure_rate.example]
         if call := max(self.closest, key=lambda call: call.tightness, default=None):

@@ -3,8 +3,8 @@
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import islice
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -48,67 +48,51 @@ class Search:
         self._generator, self._began = np.random.default_rng(seed), time.time()
         self._climb, self._searched = Climb(space, self._generator), Searched()
         self._judged: set[str] = set()
+        self._first_failed: Trial | None = None
         self._counterexample: Counterexample | None = None
         self._rate: FailureRate | None = None
 
     def refute(self, workers: Workers) -> None:
         self._began = time.time()
-        for trial in self._trials(workers, self._climb.examples(), 1.0):
-            if trial.violation:
-                self.progress = self.progress._replace(stage="shrinking")
-                workers.deadline = max(workers.deadline, time.time() + OVERTIME_SHARE * self._budget.seconds)
-                shrinker = Shrinker(trial, trial.violation, workers, self._generator)
-                shrinker.shrink()
-                self._keep(shrinker)
-                return
+        if found := next(
+            (t for t in self._trials(workers, self._climb.examples(), 1.0) if t.violation), None
+        ):
+            self._keep(found, workers, Shrinker.shrink)
 
     def measure(self, workers: Workers, allowed: Callable[[Parameters], float]) -> None:
         """The rate is of runs that had no part in choosing the setting, and whose number is set before."""
         self._began = time.time()
-        climbed = self._trials(workers, self._climb.examples(), CLIMBING_SHARE)
-        failed = [replace(trial, violation=None) for trial in climbed if trial.violation]
-        archive = self._climb.archive
-        settings = rates.finalists(failed, [call for form in archive.forms for call in archive.leaders(form)])
-        if not settings:
-            settings = [self._space.plainest(self._generator)]
+        setting, runs = self._race(workers, self._finalists(workers))
+        failed, failures, last = self._first_failed, list[bool](), None
+        for trial in self._trials(workers, islice(rates.resampled([setting], self._generator), runs), 1.0):
+            if trial.cut_by == OUT_OF_TIME:
+                break
+            failed = trial if trial.violation and not any(failures) else failed
+            failures.append(bool(trial.violation))
+            last = trial
+        if not (last and last.parameters):
+            return
+        described = self._subject.describe(setting)
+        self._rate = rates.rate_of(failures, allowed(last.parameters), setting.steps, described)
+        if failed and (self._rate.low > self._rate.allowed or not self._rate.allowed):
+            self._keep(failed, workers, Shrinker.cut)  # a simpler setting would have another rate
+
+    def _finalists(self, workers: Workers) -> list[Example]:
+        climbed, archive = self._trials(workers, self._climb.examples(), CLIMBING_SHARE), self._climb.archive
+        failed = [trial.example for trial in climbed if trial.violation]
+        calls = [call for form in archive.forms for call in archive.leaders(form)]
+        return rates.finalists(failed, calls) or [self._space.plainest(self._generator)]
+
+    def _race(self, workers: Workers, settings: list[Example]) -> tuple[Example, int | None]:
+        """The hardest setting, and three quarters of the runs of it that there seems to be time for."""
         self.progress = self.progress._replace(stage="measuring")
         share = CLIMBING_SHARE + RACING_SHARE
         raced = list(self._trials(workers, rates.resampled(settings, self._generator), share))
-        heats = [[t for t in raced if _is_of(t.example, each)] for each in settings]
-        setting, heat = max(zip(settings, heats, strict=True), key=lambda each: rates.hardness(each[1]))
-        runs = None
-        if self._budget.seconds < math.inf and heat:  # three quarters of what the race says there is time for
-            pace = sum(trial.work for trial in raced) / RACING_SHARE / np.mean([trial.work for trial in heat])
-            runs = math.ceil(0.75 * (1 - share) * pace)
-        self._count_failures(workers, islice(rates.resampled([setting], self._generator), runs), allowed)
-
-    def _count_failures(
-        self, workers: Workers, examples: Iterable[Example], allowed: Callable[[Parameters], float]
-    ) -> None:
-        runs, failures, failed, last = 0, 0, None, None
-        for trial in self._trials(workers, examples, 1.0):
-            if trial.cut_by == OUT_OF_TIME:
-                break
-            runs, failures, last = runs + 1, failures + bool(trial.violation), trial
-            failed = failed or (trial if trial.violation else None)
-        if not (last and last.parameters):
-            return
-        low, high = rates.exact_interval(failures, runs)
-        self._rate = FailureRate(
-            failures=failures,
-            runs=runs,
-            rate=failures / runs,
-            low=low,
-            high=high,
-            allowed=allowed(last.parameters),
-            steps=last.example.steps,
-            example=self._subject.describe(last.example),
-        )
-        if low > self._rate.allowed and failed and failed.violation:
-            workers.deadline = max(workers.deadline, time.time() + OVERTIME_SHARE * self._budget.seconds)
-            shrinker = Shrinker(failed, failed.violation, workers, self._generator)
-            shrinker.cut()  # a simpler setting would have another rate
-            self._keep(shrinker)
+        setting, heat = rates.hardest(settings, raced)
+        if self._budget.seconds == math.inf or not heat:
+            return setting, None
+        work_left = sum(trial.work for trial in raced) * (1 - share) / RACING_SHARE
+        return setting, math.ceil(0.75 * work_left / fmean(trial.work for trial in heat))
 
     def _trials(self, workers: Workers, examples: Iterable[Example], share: float) -> Iterator[Trial]:
         """Until that share of the budget is spent."""
@@ -122,6 +106,7 @@ class Search:
     def _note(self, trial: Trial) -> None:
         self._climb.learn(trial)
         self._judged |= trial.judged
+        self._first_failed = self._first_failed or (trial if trial.violation else None)
         _add(self._searched, trial)
         ratios = [
             point.observed / point.bound
@@ -132,7 +117,10 @@ class Search:
         ratios += [] if self.progress.tightness is None else [self.progress.tightness]
         self.progress = Progress(self.progress.stage, self.progress.examples + 1, max(ratios, default=None))
 
-    def _keep(self, shrinker: Shrinker) -> None:
+    def _keep(self, found: Trial, workers: Workers, simplify: Callable[[Shrinker], None]) -> None:
+        self.progress = self.progress._replace(stage="shrinking")
+        workers.deadline = max(workers.deadline, time.time() + OVERTIME_SHARE * self._budget.seconds)
+        simplify(shrinker := Shrinker(found, workers, self._generator))
         trial, violation = shrinker.best, shrinker.violation
         self._counterexample = Counterexample(
             claim=violation.claim,
@@ -191,14 +179,6 @@ class Search:
             example=self._subject.describe(call.trial.example.lasting(call.point.t)),
             series=call.trial.histories[form],
         )
-
-
-def _is_of(example: Example, setting: Example) -> bool:
-    return (str(example.model), example.tuning, example.steps) == (
-        str(setting.model),
-        setting.tuning,
-        setting.steps,
-    )
 
 
 def _add(searched: Searched, trial: Trial) -> None:

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from levis_checks.search.chance import pick
 from levis_checks.search.example import Example
-from levis_checks.search.trial import Trial, Violation
+from levis_checks.search.trial import Trial
 from levis_checks.search.workers import Workers
 
 MOST_WORK = 100_000  # for each kind of change, in the units of `Trial.work`
@@ -17,9 +17,13 @@ HASTENING_TRIES = 60  # in a row, with no success
 class Shrinker:
     """`best` is always a violation. It is the one that was found, until `shrink` has done better."""
 
-    def __init__(self, found: Trial, violation: Violation, workers: Workers, generator: Generator) -> None:
-        self.best, self.violation, self._workers, self._generator = found, violation, workers, generator
+    def __init__(self, found: Trial, workers: Workers, generator: Generator) -> None:
+        if not found.violation:
+            raise ValueError("only a violation can be shrunk")
+        self.best, self.violation = found, found.violation
+        self._workers, self._generator = workers, generator
         self._most_steps = found.example.steps
+        workers.forgiving = True  # a claim that cannot be computed on one step must not lose what was found
 
     def cut(self) -> None:
         """End the run at the step that fails, unless the claim needs the later ones."""
@@ -50,14 +54,15 @@ class Shrinker:
         return False
 
     def _hastened(self, example: Example) -> Iterator[Example]:
-        """Shorter runs, with other numbers and paths but nothing larger or less usual."""
+        """Shorter runs: as they are, and then with other numbers and paths, but on no larger a model."""
+        lengths = {example.steps * eighths // 8 for eighths in (1, 2, 4, 6, 7)} - {0}
+        yield from map(example.lasting, sorted(lengths))
         generator, steps = self._generator, example.steps - max(1, example.steps // 20)
-        departures = tuple(example.tuning.departures)
+        strategy, departures = example.strategy, tuple(example.tuning.departures)
         for _ in range(HASTENING_TRIES if steps else 0):
-            options = [
-                replace(example, strategy=example.strategy.nudged(generator, steps)),
-                replace(example, strategy=example.strategy.stretched(generator.random())),
-            ][: len(example.strategy.stretches)]
+            options = [replace(example, strategy=strategy.nudged(generator, steps))]
+            if len(strategy.stretches) > 1:
+                options.append(replace(example, strategy=strategy.stretched(generator.random())))
             if example.model:
                 options += [replace(example, model=example.model.nudged(generator))] * 2
             if departures:

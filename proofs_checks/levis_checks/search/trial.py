@@ -7,8 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from levis.algorithms import Algorithm
 from levis.episodes import transitions
 from levis.errors import InputError, UncertifiedError
@@ -17,7 +15,7 @@ from levis.experiment import Experiment
 from levis.model import Instance
 from levis.parameters import Parameters
 from levis.schedules import Radius
-from levis.simulation import PlanAbandonedError
+from levis.simulation import PlanAbandonedError, generators
 from levis_checks.judging.checker import Checker
 from levis_checks.judging.claim import Claim
 from levis_checks.judging.verdicts import ClaimResult, Failure, Point
@@ -134,7 +132,8 @@ class _Play:
         claims = {claim.id: claim for claim in subject.events}
         claims |= {id: watch.claim for id, watch in self.watches.items()}
         self.checker = Checker(experiment, list(claims.values()), slack=subject.slack)
-        agent = experiment.make_agent(np.random.default_rng(0), self._hold)
+        _, agents_own = generators(example.strategy.stretches[0].seed)
+        agent = experiment.make_agent(agents_own, self._hold)
         self.adversary = Adversary(instance, agent, example.strategy)
         self.path = transitions(self.adversary, self.adversary, instance.goal_state)
         self.steps, self.sweeps, self.log10_probability = 0, 0, 0.0

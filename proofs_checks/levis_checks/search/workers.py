@@ -45,6 +45,7 @@ class Workers:
     def __init__(self, subject: Subject, recipe: bytes, count: int, proceed: Callable[[], bool]) -> None:
         self.deadline = math.inf  # as `time.time()`
         self.interrupted = False
+        self.forgiving = False  # whether an error only spoils its example
         self.work = 0  # of the trials handed back
         self._subject, self._recipe, self._count, self._proceed = subject, recipe, count, proceed
         self._running: set[Future[Any]] = set()
@@ -114,6 +115,8 @@ class Workers:
 
     def _result(self, example: Example, future: Future[Trial]) -> Trial:
         error = future.exception()
+        if error and self.forgiving:
+            return Trial(example=example)
         if isinstance(error, BrokenExecutor):
             raise InputError("a worker ended abruptly: the code that it ran crashed, or ran out of memory")
         if error:  # raise it again here, where it has its traceback
@@ -124,6 +127,8 @@ class Workers:
         try:
             return play(self._subject, example, deadline or self.deadline)
         except Exception as error:
+            if self.forgiving:
+                return Trial(example=example)
             error.add_note(f"It happened on this example:\n{self._subject.describe(example)}")
             raise
 
