@@ -20,6 +20,7 @@ class Example:
     tuning: Tuning
     strategy: Strategy
     steps: int
+    fair: bool = False  # a sample for a failure rate, which is judged once, at its full length
     sweeps: int = 3000  # of DEVI, and a few more with each step; a run that needs more is cut short
 
     @property
@@ -46,7 +47,8 @@ class Space:
     def plainest(self, generator: Generator) -> Example:
         """The paper's instance and parameters, on a fair path."""
         model, steps = TwoState() if self.models else None, min(self.max_steps, 128)
-        return Example(model=model, tuning=Tuning(), strategy=Strategy.fair(generator), steps=steps)
+        strategy = Strategy.fair(generator)
+        return Example(model=model, tuning=Tuning(), strategy=strategy, steps=steps, fair=not self.paths)
 
     def draw(self, generator: Generator) -> Example:
         """Longer runs are rarer, as they cost more."""
@@ -56,6 +58,7 @@ class Space:
             tuning=Tuning.draw(generator),
             strategy=Strategy.draw(generator, steps) if self.paths else Strategy.fair(generator),
             steps=steps,
+            fair=not self.paths,
         )
 
     def mutate(self, generator: Generator, example: Example, critical_step: int) -> Example:

@@ -136,9 +136,8 @@ class Falsification:
         if self.reason:
             lines = [f"{self.claim}: inconclusive after {effort}: {self.reason}."]
         else:
-            lines = [
-                f"{'Every built-in claim' if self.claim == ALL else self.claim} survived {effort}. That is no proof."
-            ]
+            name = "The built-in claims" if self.claim == ALL else self.claim
+            lines = [f"{name} survived {effort}. That is no proof."]
         if self.failure_rate:
             lines += [*rate, self.failure_rate.example]
         if call := max(self.closest, key=lambda call: call.tightness, default=None):

@@ -145,7 +145,8 @@ class _Play:
         histories: dict[tuple[str, str], set[Point]] = {}
         judged: set[str] = set()
         while True:
-            cut_by = self._advance(min(self.example.steps, max(SHORTEST, 2 * self.steps)))
+            pause = self.example.steps if self.example.fair else max(SHORTEST, 2 * self.steps)
+            cut_by = self._advance(min(self.example.steps, pause))
             results = [result for result in self.checker.results() if result.id in self.watches]
             for result in results:
                 if result.forms or result.verdict in ("holds", "violated"):

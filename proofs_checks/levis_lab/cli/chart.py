@@ -17,6 +17,10 @@ def chart(series: Sequence[Point]) -> str:
     if len({point.t for point in points}) < 2:
         return ""
     t, observed, bound = np.array(points).T
+    legend = f"{OBSERVED} observed   {BOUND} bound"
+    if np.abs(observed - bound).max() * ROWS < np.ptp(bound):  # the two would be one line
+        legend = f"{OBSERVED} observed less bound   {BOUND} zero"
+        observed, bound = observed - bound, np.zeros_like(bound)
     low, high = min(observed.min(), bound.min()), max(observed.max(), bound.max())
     columns = np.round((t - t[0]) / (t[-1] - t[0]) * (COLUMNS - 1)).astype(int)
     closest_last = np.argsort(observed - bound)  # so that it is the one that a column shows
@@ -28,7 +32,6 @@ def chart(series: Sequence[Point]) -> str:
         grid[rows, np.arange(COLUMNS)] = mark
     labels = [f"{high:.3g}", *[""] * (ROWS - 2), f"{low:.3g}"]
     lines = [f"{label:>9} |{''.join(row)}".rstrip() for label, row in zip(labels, grid, strict=True)]
-    legend = f"{OBSERVED} observed   {BOUND} bound"
     return "\n".join(
         [*lines, f"{'':11}{f'step {t[0]:.0f}':<12}{legend:^{COLUMNS - 24}}{f'step {t[-1]:.0f}':>12}"]
     )

@@ -27,6 +27,7 @@ def write_plot(path: Path, title: str, series: Sequence[Point], marked: Point) -
     margins.axhline(0, color="gray", linewidth=0.8)
     margins.plot(t, bound - observed, marker=marker, color="C2")
     margins.plot(marked.t, marked.bound - marked.observed, "o", color="C3", fillstyle="none", markersize=10)
+    margins.margins(y=0.15)
     margins.set(xlabel="step", ylabel="bound − observed")
     margins.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     with replacing(path) as place:
