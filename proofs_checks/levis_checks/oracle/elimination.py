@@ -11,6 +11,7 @@ import numpy as np
 from levis.arrays import Floats
 from levis_checks.judging.grams import Followed, Stretch
 from levis_checks.oracle.memory import Sums
+from levis_checks.tolerances import SUM_ROUNDOFF
 
 
 class Eliminated(NamedTuple):
@@ -75,4 +76,5 @@ def follow_grams(stretch: Stretch, everything: bool) -> Followed:
         misses=solved.norms(errors[..., 1:]).T,
         planned_misses=np.sqrt(np.abs(planned_squares)).T[rows],
         uncertainties=solved.uncertainties().T[rows],
+        roundoff=len(stretch.rows) * SUM_ROUNDOFF,
     )
