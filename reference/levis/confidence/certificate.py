@@ -27,7 +27,7 @@ class CutBall(NamedTuple):
 
 def roundoff_at(ball: CutBall, points: Floats) -> Floats:
     """How far roundoff alone may move the θ of each point."""
-    return ROUNDOFF * (ball.size + np.sqrt(points**2 @ ball.lengths**2))  # type: ignore[no-any-return]
+    return ROUNDOFF * (ball.size + np.sqrt(points**2 @ ball.lengths**2))
 
 
 def are_feasible(ball: CutBall, points: Floats) -> Booleans:
