@@ -268,8 +268,8 @@ FAULTS = (
         "transposed-factor",
         "the ellipsoid is built from the transposed factor",
         slice_ellipsoid,
-        "frame * exact(rotation)",
-        "polytope.basis * (frame.transpose() * polytope.basis)",
+        "ellipsoid.gram",
+        "((factor := np.linalg.cholesky(ellipsoid.gram)).T @ factor)",
         ("minimum-on-the-ellipsoid", "minimum-ill-conditioned"),
     ),
     Fault(

@@ -106,7 +106,9 @@ def _parse_line(line: bytes) -> Any:
     try:
         return parse(line)
     except InputError as error:
-        raise error if line.endswith(b"\n") else CutOffError(error) from None
+        if not line.endswith((b"\n", b"\r")):
+            raise CutOffError(error) from None
+        raise InputError(f"{error}; each line must be one whole JSON value, and end in a line feed") from None
 
 
 def convert(value: Any, kind: type[Record]) -> Record:

@@ -24,11 +24,12 @@ STEP_20 = next(i for i, line in enumerate(RIGHT) if line.get("t") == 20)
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_traces_of_a_separate_implementation(name):
-    result = verify(DATA / "traces" / f"{name}.gz")
+    result = verify(DATA / "traces" / f"{name}.gz", mistakes=MISTAKES)
     if EXPECTED[name] is None:
         assert (result.verdict, result.steps, result.not_checked) == ("conforms", 501, [])
     else:
         assert (result.verdict, result.divergence.t) == ("diverges", EXPECTED[name]["t"])
+        assert name.removesuffix(".jsonl") in result.divergence.mistakes
 
 
 @pytest.mark.parametrize(
