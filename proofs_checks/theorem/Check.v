@@ -1,10 +1,15 @@
 (** Prints the main statements, and the axioms on which they and the runtime claims rest. *)
 
-From Levis Require Import Main Printed TwoState.
+From Levis Require Import Main Printed RandomStarts TwoState.
 
 (** Show which task and which radius each statement is about. *)
 Arguments probability : clear implicits.
 Arguments valid_solver : clear implicits.
+
+(** The learner does not take θ* as an argument, so it cannot read it. Nor can the radii. *)
+Check @learner_after : task -> parameters -> forall Schedule : schedule, solver -> history -> learner.
+Check @empirical : task -> parameters -> schedule.
+Check @paper_radius : task -> parameters -> R -> nat -> R.
 
 Check @regret_bound.
 Check @perturbed_regret_bound.
@@ -26,7 +31,8 @@ Definition main_theorems := (
   @regret_rate, @perturbed_regret_rate, @rate_with_enough_levels,
   @empirical_regret_bound, @empirical_episodes_end, @empirical_running_regret_bound,
   @empirical_perturbed_regret_bound, @empirical_perturbed_episodes_end,
-  @optimal_policy_exists, @bellman_solution_is_unique,
+  @regret_bound_with_random_starts, @perturbed_regret_bound_with_random_starts,
+  @probability_range, @probability_of_complement, @optimal_policy_exists, @bellman_solution_is_unique,
   @two_state_regret_bound, @two_state_proved_regret_bound, @two_state_empirical_regret_bound,
   @two_state_perturbed_regret_bound, @two_state_empirical_perturbed_regret_bound,
   @two_state_regret_rate, @two_state_perturbed_regret_rate).

@@ -34,7 +34,7 @@ Theorem regret_rate n : valid_solver -> 0 < least_cost -> max_value <= value_bou
        (always (fun h => (episodes h <= K)%nat -> regret h <= rate_bound sigma least_cost max_cost K)).
 Proof.
   intros Solver_ok positive covers.
-  assert (no_loss : step_loss = 0) by (destruct (exact_case exact_solver covers); unfold step_loss; lra).
+  assert (no_loss : step_loss = 0) by (destruct (exact_case exact_solver covers) as (_ & _ & ?); unfold step_loss; lra).
   eapply Rle_trans; [apply (regret_bound beta sigma covered K); auto; lra |].
   apply probability_monotone. intros h _. apply always_monotone. intros past bounded [under _]%bounded.
   unfold episode_bound in under. rewrite no_loss in under. lra.

@@ -8,8 +8,8 @@ From Levis Require Export Rates Solvers.
 Definition pair (x y : R) : vector := fun i => match i with O => x | _ => y end.
 
 Definition two_states (wait : bool) : task := {|
-  states := 2; actions := if wait then 3 else 2; dimension := 2; initial := 0; goal := 1; max_cost := 1;
-  available := fun _ _ => true;
+  states := 2; actions := if wait then 3 else 2; dimension := 2; initial := fun _ => 0%nat; goal := 1;
+  max_cost := 1; available := fun _ _ => true;
   feature := fun s a =>
     let row stay leave := fun s' => match s' with O => stay | _ => leave end in
     match s, a with
@@ -80,15 +80,11 @@ Qed.
 
 Lemma its_max_steps : max_steps <= 3.
 Proof.
-  assert (three : exists policy, optimal policy /\ forall n s, (s < states)%nat -> policy_steps policy n s <= 3).
-  { exists best_policy. pose proof best_policy_is_proper as is_proper. split; [split; auto |].
-    - intros s is_state. destruct (its_values s is_state) as [-> <-]. now apply policy_has_value.
-    - intros n s is_state. eapply Rle_trans.
-      + now apply (policy_cost_bounded (proper_is_valid is_proper) _ _ (best_policy_pays (fun _ _ => 1) eq_refl)).
-      + each s; cbn; split_extremes; lra. }
-  unfold max_steps. set (bounds := fun steps : R => _).
-  apply (infimum_spec bounds); [now exists 3 | | apply Rle_refl | exact three].
-  exists 0. intros steps (policy & _ & bounded). apply (bounded O _ initial_is_state).
+  pose proof best_policy_is_proper as is_proper. apply (max_steps_least best_policy); [split; auto |].
+  - intros s is_state. destruct (its_values s is_state) as [-> <-]. now apply policy_has_value.
+  - intros n s is_state. eapply Rle_trans.
+    + now apply (policy_cost_bounded (proper_is_valid is_proper) _ _ (best_policy_pays (fun _ _ => 1) eq_refl)).
+    + each s; cbn; split_extremes; lra.
 Qed.
 
 Lemma parameters_are_valid B L tie_width :
@@ -127,7 +123,8 @@ Proof.
   - apply parameters_are_valid; lra || lia.
   - apply solver_is_valid. lra.
   - lra.
-  - unfold step_loss, excess, relative_error. rewrite cheapest, dearest. cbn. split_extremes; lra.
+  - assert (max_steps <= 3) by apply (its_max_steps false).
+    unfold step_loss, excess. rewrite cheapest, dearest. cbn -[max_steps]. split_extremes; lra.
 Qed.
 
 Theorem two_state_regret_bound K n : (0 < K)%nat ->
@@ -167,44 +164,50 @@ Proof.
 Qed.
 End Positive.
 
-(** * Theorem 5.3 for 1,000 episodes with free waiting, with no hypothesis left *)
+(** * Theorem 5.3 with free waiting, for up to 29,761,904 episodes. No other hypothesis is left.
+
+    At that K, 4·[perturbed_loss] reaches ρ. The default L grows with K, and is then 31. *)
 
 Section Waiting.
+Variables K L : nat.
+Hypothesis episode_range : 1 <= INR K <= 29761904.
+Hypothesis some_levels : (0 < L)%nat.
+
 #[local] Instance waiting_task : task := two_states true.
-#[local] Instance waiting_parameters : parameters := its_parameters (3 + 1 / 1000) 16 (1 / 10 ^ 9).
-#[local] Instance waiting_solver : solver :=
-  solver_with_error (Task := perturbed (default_perturbation 1000)) (1 / 10 ^ 10).
+Local Notation rho := (default_perturbation K).
+#[local] Instance waiting_parameters : parameters := its_parameters (3 + / INR K) L (1 / 10 ^ 9).
+#[local] Instance waiting_solver : solver := solver_with_error (Task := perturbed rho) (1 / 10 ^ 10).
 
 (** Every hypothesis of [Main.v] for costs that may be 0. *)
-Lemma waiting_hypotheses (rho := default_perturbation 1000) :
-  valid_instance /\ valid_parameters /\ (0 < 1000)%nat /\ 0 < rho /\
+Lemma waiting_hypotheses :
+  valid_instance /\ valid_parameters /\ (0 < K)%nat /\ 0 < rho /\
   valid_solver (Task := perturbed rho) /\ 4 * perturbed_loss rho <= rho.
 Proof.
-  pose proof (instance_is_valid true : valid_instance) as instance. assert (some : (0 < 1000)%nat) by lia.
+  pose proof (instance_is_valid true : valid_instance) as instance.
+  assert (some : (0 < K)%nat) by (apply INR_lt; simpl; lra). assert (0 < / INR K) by (apply Rinv_0_lt_compat; lra).
   assert (given : valid_parameters) by (apply parameters_are_valid; lra || lia).
-  destruct (default_perturbation_facts 1000 some) as [positive price]. fold rho in positive, price.
-  rewrite INR_IZR_INZ in price. change (Z.of_nat 1000) with 1000%Z in price.
-  assert (large : 1 / 3000 <= rho) by (assert (max_steps <= 3) by apply (its_max_steps true); nra).
+  destruct (default_perturbation_facts K some) as [positive price].
+  assert (max_steps <= 3) by apply (its_max_steps true).
+  assert (added : rho * max_steps = / INR K) by (apply (Rmult_eq_reg_l (INR K)); [rewrite Rinv_r |]; lra).
+  assert (/ 29761904 <= / INR K) by (apply Rinv_le_contravar; lra). assert (/ 29761904 <= 3 * rho) by nra.
   refine (conj instance (conj given (conj some (conj positive (conj _ _))))).
   - pose proof (perturbed_least_cost rho positive). apply (solver_is_valid (Task := perturbed rho)). lra.
-  - assert (solver_error / rho <= 3 / 10 ^ 7).
-    { apply divide_at_most; [| change solver_error with (1 / 10 ^ 10)]; lra. }
-    unfold perturbed_loss. replace (rho * max_steps) with (1 / 1000) by lra.
-    replace max_value with 3 by (symmetry; apply (its_max_value true)).
-    cbn [tie value_bound waiting_parameters its_parameters]. rewrite Rmax_left; lra.
+  - unfold perturbed_loss. replace max_value with 3 by (symmetry; apply (its_max_value true)).
+    change solver_error with (1 / 10 ^ 10). cbn [tie value_bound waiting_parameters its_parameters].
+    rewrite Rmax_left; lra.
 Qed.
 
-Theorem two_state_perturbed_regret_bound n (rho := default_perturbation 1000) :
-  68 / 100 <= probability (Task := perturbed rho) (Schedule := by_time (paper_radius 1)) n
-                (always (perturbed_episodes_are_bounded (paper_factor 1) rho 1000)).
+Theorem two_state_perturbed_regret_bound n :
+  1 - 2 * INR L / 100 <= probability (Task := perturbed rho) (Schedule := by_time (paper_radius 1)) n
+                           (always (perturbed_episodes_are_bounded (paper_factor 1) rho K)).
 Proof.
   destruct waiting_hypotheses as (? & ? & ? & ? & ? & ?).
-  eapply Rle_trans; [| apply (perturbed_regret_bound _ _ printed_is_covered 1000); assumption]. cbn. lra.
+  eapply Rle_trans; [| apply (perturbed_regret_bound _ _ printed_is_covered K); assumption]. cbn. lra.
 Qed.
 
-Theorem two_state_empirical_perturbed_regret_bound n (rho := default_perturbation 1000) :
-  52 / 100 <= probability (Task := perturbed rho) (Schedule := empirical (Task := perturbed rho)) n
-                (always (perturbed_episodes_are_bounded proved_factor rho 1000)).
+Theorem two_state_empirical_perturbed_regret_bound n :
+  1 - 3 * INR L / 100 <= probability (Task := perturbed rho) (Schedule := empirical (Task := perturbed rho)) n
+                           (always (perturbed_episodes_are_bounded proved_factor rho K)).
 Proof.
   destruct waiting_hypotheses as (? & ? & ? & ? & ? & ?).
   eapply Rle_trans; [| apply empirical_perturbed_regret_bound; assumption]. cbn. lra.

@@ -44,7 +44,7 @@ class Specification:
         self.process, self.experiment, self.minimizer = process, experiment, FaceReuse()
         self.region = cache(self._region)
         instance, given = experiment.instance, experiment.parameters
-        self.send(*instance.costs.shape, len(instance.theta), instance.initial_state, instance.goal_state)
+        self.send(*instance.costs.shape, len(instance.theta), instance.goal_state, *instance.starts)
         self.send(*instance.features.flat, *instance.costs.flat, *instance.task.available.astype(int).flat)
         self.send(*instance.theta, *solve(instance).values)
         self.send(*solve(instance, given.perturbation).values, solve(instance).max_steps)

@@ -17,7 +17,7 @@ from levis_checks.conformance.strategies import experiments
 from levis_checks.judging.facts import Totals
 from levis_checks.judging.truth import truth_of
 from levis_checks.lemmas import devi_call_bound, recursion, regret_bound
-from tests.support import experiment, replayed, tabular
+from tests.support import experiment, replayed, tabular, unruly
 from tests.theorem.extracted import build_driver, running
 
 pytestmark = pytest.mark.coq
@@ -28,6 +28,7 @@ RUNS = {name: (scenario.request().experiment, scenario.steps) for name, scenario
     "empirical": (experiment(radius="empirical"), 1500),
     "empirical, zero costs": (experiment("mixture:free=0.3", "empirical"), 200),
     "an absent action": (experiment(tabular(THREE_ACTIONS, [[1, math.inf, 0.5], [0, 0, 0]]), "paper"), 100),
+    "random starts, a dead end and costs over 1": (experiment(unruly(), "proved"), 200),
     "one level": (experiment(levels=1), 100),
 }
 
@@ -62,7 +63,7 @@ def test_a_changed_specification_diverges(change, tmp_path):
     assert verified(build_driver(tmp_path, *change), *RUNS["run-two-state"]).verdict == "diverges"
 
 
-@pytest.mark.parametrize("name", ["run-mixture", "run-zero-costs"])
+@pytest.mark.parametrize("name", ["run-mixture", "run-zero-costs", "random starts, a dead end and costs over 1"])
 def test_the_regret_and_the_sums_of_f_are_the_same(name, driver):
     given, runs = RUNS[name][0], []
     with running(driver, given) as specification:

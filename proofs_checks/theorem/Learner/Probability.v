@@ -22,12 +22,12 @@ Context {Instance_ok : valid_instance} {Parameters_ok : valid_parameters}.
 
 Lemma position_is_state {h} : possible h -> (position h < states)%nat.
 Proof.
-  pose proof initial_is_state. destruct h as [| [a s'] past]; simpl; auto. destruct (s' =? goal)%nat; tauto.
+  pose proof (initial_is_state h). destruct h as [| [a s'] past]; simpl; auto. destruct (s' =? goal)%nat; tauto.
 Qed.
 
 Lemma position_is_not_goal h : position h <> goal.
 Proof.
-  pose proof initial_is_not_goal. destruct h as [| [a s'] past]; simpl; auto.
+  pose proof (initial_is_not_goal h). destruct h as [| [a s'] past]; simpl; auto.
   now destruct (Nat.eqb_spec s' goal).
 Qed.
 
@@ -110,6 +110,20 @@ Qed.
 
 Theorem probability_range n event : 0 <= probability n event <= 1.
 Proof. now apply expected_indicator_range. Qed.
+
+(** The chances of an event and of its complement add up to 1. *)
+Theorem probability_of_complement n event : probability n event + probability n (fun h => ~ event h) = 1.
+Proof.
+  set (f := indicator event). set (g := indicator (fun h => ~ event h)).
+  assert (both : forall h, f h + g h = 1).
+  { intro h. unfold f, g, indicator. destruct (holds_spec (event h)), (holds_spec (~ event h)); lra || tauto. }
+  change (expectation n f [] + expectation n g [] = 1).
+  assert (1 + -1 * expectation n f [] + 0 * expectation n f [] <= expectation n g []).
+  { apply expectation_affine; [| exact I]. intros h _. specialize (both h). lra. }
+  assert (-1 + 2 * expectation n f [] + 1 * expectation n g [] <= expectation n f []).
+  { apply expectation_affine; [| exact I]. intros h _. specialize (both h). lra. }
+  lra.
+Qed.
 
 (** The union bound. *)
 Theorem probability_of_both n (A B C : history -> Prop) : (forall h, possible h -> A h -> B h -> C h) ->

@@ -119,10 +119,11 @@ Qed.
 
 Lemma devi_at_goal h e a : devi h e goal a = 0.
 Proof.
-  assert (free : forall number V, backup h e number V goal a = 0).
+  assert (free : forall minima, backup h minima goal a = 0).
   { intros. unfold backup, table, tabulate. now rewrite Nat.eqb_refl. }
+  assert (exact_plan h e goal a = 0) by apply free.
   unfold devi. destruct (is_empty e); auto. generalize 1%nat, (fun _ : nat => 0).
-  induction (sweep_limit (length h)); intros; simpl; [| destruct (_ <=? _)]; auto.
+  induction (sweep_limit (length h)); intros; simpl; destruct (_ <=? _); auto.
 Qed.
 
 (** V(g) = 0, on G or off it. *)

@@ -3,13 +3,9 @@
 From Levis Require Export Values.
 
 Section Solvers.
-Context {Task : task}.
+Context {Task : task} {Truth : truth}.
 
-(** The infimum of ⟨x, θ⟩ over the region. *)
-Definition minimum (e : ellipsoid) (x : vector) : R :=
-  infimum (fun m => exists theta, region e theta /\ m = dot dimension x theta).
-
-(** It answers with that infimum, plus [error]. *)
+(** It answers with the minimum, plus [error]. *)
 Definition solver_with_error (error : R) : solver :=
   {| is_empty := fun e => negb (holds (exists theta, region e theta));
      minimize := fun _ _ e objectives s a => minimum e (objectives s a) + error;
@@ -28,14 +24,9 @@ Qed.
 
 Theorem solver_is_valid error : 0 <= error <= least_cost -> valid_solver (Solver := solver_with_error error).
 Proof.
-  intros range.
-  assert (decided : forall e, is_empty (solver := solver_with_error error) e = false <-> exists theta, region e theta).
-  { intro e. cbn. now destruct (holds_spec (exists theta, region e theta)). }
-  split; auto; [| intro t; apply Rlt_le, count_above].
-  intros h number e V s a nonempty%decided is_state is_action.
-  pose proof (minimum_spec e V s a nonempty is_state is_action) as greatest. split; cbn.
-  - intros theta inside. apply Rplus_le_compat_r. now apply greatest; [apply Rle_refl |].
-  - intros low under%greatest. lra.
+  intros range. split; auto; [| | intro t; apply Rlt_le, count_above].
+  - intros e theta inside. cbn. destruct (holds_spec (exists theta, region e theta)) as [| []]; eauto.
+  - intros h number e _ V _ _ s a _ _. cbn. apply Rabs_le. lra.
 Qed.
 
 End Solvers.

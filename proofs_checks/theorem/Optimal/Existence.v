@@ -188,12 +188,22 @@ Proof.
   destruct (proper_steps_bounded (proj1 is_optimal)) as [steps ?]. now exists steps, policy.
 Qed.
 
-(** T* ≥ 1, since the initial state is not the goal. *)
+(** T* is at most any bound on the steps of an optimal policy. *)
+Lemma max_steps_least policy steps : optimal policy ->
+  (forall n s, (s < states)%nat -> policy_steps policy n s <= steps) -> max_steps <= steps.
+Proof.
+  intros is_optimal bounded. unfold max_steps. set (bounds := fun steps : R => _).
+  assert (member : bounds steps) by now exists policy.
+  apply (infimum_spec bounds); [now exists steps | | apply Rle_refl | exact member].
+  exists 0. intros other (policy' & _ & covers). apply (covers O _ goal_is_state).
+Qed.
+
+(** T* ≥ 1, since an initial state is not the goal. *)
 Lemma max_steps_at_least_one : 1 <= max_steps.
 Proof.
-  apply under_max_steps. intros policy steps _ bounded. specialize (bounded 1%nat initial initial_is_state).
+  apply under_max_steps. intros policy steps _ bounded. specialize (bounded 1%nat _ (initial_is_state [])).
   rewrite policy_steps_next in bounded. cbn in bounded.
-  destruct (Nat.eqb_spec initial goal); [now destruct initial_is_not_goal | lra].
+  destruct (Nat.eqb_spec (initial []) goal); [now destruct (initial_is_not_goal []) | lra].
 Qed.
 
 (** What no action improves on by more than [slack] is at most V* + slack·T*. *)

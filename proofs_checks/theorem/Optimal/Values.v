@@ -33,7 +33,7 @@ Lemma dimension_at_least_one : 1 <= INR dimension.
 Proof. apply count_at_least_one, some_dimension. Qed.
 
 Lemma max_cost_nonnegative : 0 <= max_cost.
-Proof. pose proof (cost_range _ _ initial_is_state some_action). lra. Qed.
+Proof. pose proof (cost_range _ _ (initial_is_state []) some_action). lra. Qed.
 
 (** c_min is the greatest lower bound of the costs off the goal: this lemma and the next. *)
 Lemma least_cost_under s a : (s < states)%nat -> (a < actions)%nat -> s <> goal -> least_cost <= cost s a.
@@ -45,7 +45,7 @@ Qed.
 Lemma least_cost_over low : low <= max_cost ->
   (forall s a, (s < states)%nat -> (a < actions)%nat -> s <> goal -> low <= cost s a) -> low <= least_cost.
 Proof.
-  intros ? under. unfold least_cost. pose proof initial_is_state.
+  intros ? under. unfold least_cost. pose proof goal_is_state.
   edestruct (least_attained states) as (s & is_state & ->); [lia |]. cbv beta.
   destruct (Nat.eqb_spec s goal); auto. destruct (values_attained cost s) as (a & is_action & attained).
   unfold values in attained. rewrite attained. auto.

@@ -11,8 +11,8 @@ Context {h : history} {a : nat} (run : good_run h) (is_action : (a < actions)%na
 Let reached := good_possible run.
 Let is_state := position_is_state reached.
 
-(** The lower half: e_t ≥ 0 but for ε, since DEVI's iterates rise. *)
-Lemma bellman_error_over : - (3 * excess) <= bellman_error h a.
+(** The lower half: e_t ≥ 0 but for the solver's error, since DEVI's iterates rise. *)
+Lemma bellman_error_over : - (excess + Rmin (damping h) largest_fall) <= bellman_error h a.
 Proof.
   destruct (plan_in_force run) as (old & _ & _ & sound). pose proof excess_facts.
   pose proof (plan_under_bellman _ _ _ sound _ a is_state is_action (position_is_not_goal h)).
@@ -55,7 +55,7 @@ Local Lemma hopeful_mean old theta : old <= radius_after h -> distance (planned_
 Proof.
   intros under truth_near [rows near]. destruct (rows _ a is_state is_action) as [row _].
   apply Rle_trans with (2 := proj1 (mean_clipped run row)). pose proof value_bound_positive.
-  destruct excess_facts as [? _].
+  pose proof excess_nonnegative.
   pose proof (means_are_close old theta under truth_near near). pose proof (true_mean_range reached is_action O).
   pose proof (mean_between _ _ row 0 1 (target h O) (fun s _ => target_range h O s)). pose proof mean_under_max_value.
   unfold spread. repeat apply Rmin_case; nra.
@@ -64,12 +64,12 @@ Qed.
 Hypothesis chosen : greedy (q_values (learner_after h) (position h)) a.
 
 (** (F.1) to (F.3). *)
-Local Lemma bellman_error_under : bellman_error h a <= spread + (max_value + 1) * damping h + tie + 5 * excess.
+Local Lemma bellman_error_under : bellman_error h a <= spread + (max_value + 1) * damping h + tie + 3 * excess.
 Proof.
   destruct (plan_in_force run) as (old & under & truth_near & sound).
   pose proof (plan_over_minimum _ _ _ sound _ a _ is_state is_action (position_is_not_goal h)
                 (fun theta => hopeful_mean old theta under truth_near)).
-  destruct excess_facts as [? _], (damping_facts h (good_started run)) as [? _].
+  destruct excess_facts as (? & ? & _), (damping_facts h (good_started run)) as [? _].
   destruct (expected_clipped run is_action) as [_ ?].
   pose proof spread_nonnegative. pose proof mean_under_max_value.
   unfold greedy in chosen. change (least _ _) with (value h (position h)) in chosen. unfold bellman_error. nra.
@@ -77,9 +77,9 @@ Qed.
 
 (** Lemmas 6.3 and D.1, `bellman-error-bound`. *)
 Theorem bellman_error_bound :
-  - (3 * excess) <= bellman_error h a
+  - (excess + Rmin (damping h) largest_fall) <= bellman_error h a
   <= Rmin max_value (2 * sqrt 2 * (home_radius h * value_bound * step_uncertainty h a O))
-     + (max_value + 1) * damping h + tie + 5 * excess.
+     + (max_value + 1) * damping h + tie + 3 * excess.
 Proof.
   split; [apply bellman_error_over |]. apply (Rle_trans _ _ _ bellman_error_under). do 3 apply Rplus_le_compat_r.
   apply Rmin_glb; [apply (Rle_trans _ _ _ (Rmin_l _ _)), Rmin_l | apply (Rle_trans _ _ _ (Rmin_r _ _))].
@@ -91,7 +91,7 @@ Qed.
 (** The same in terms of R_0's summand. *)
 Lemma bellman_error_by_width beta : radius_after h <= beta ->
   bellman_error h a
-  <= 2 * sqrt 2 * value_bound * Rmin 1 (beta * step_uncertainty h a O) + (max_value + 1) * damping h + tie + 5 * excess.
+  <= 2 * sqrt 2 * value_bound * Rmin 1 (beta * step_uncertainty h a O) + (max_value + 1) * damping h + tie + 3 * excess.
 Proof.
   intros under. apply (Rle_trans _ _ _ bellman_error_under). do 3 apply Rplus_le_compat_r.
   pose proof root_two. pose proof value_bound_positive. apply (Rmin_case 1).

@@ -11,32 +11,28 @@ Context {Schedule_ok : valid_schedule} {Solver_ok : valid_solver}.
 
 Definition last_state (h : history) : nat := match h with [] => goal | (_, s') :: _ => s' end.
 
-(** 1 if the step that follows h begins an episode, and 0 if not. *)
-Definition begins (h : history) : R := if (last_state h =? goal)%nat then 1 else 0.
+Lemma begins_after_goal h : begins h = if (last_state h =? goal)%nat then 1 else 0.
+Proof. destruct h as [| [a s'] past]; cbn; now rewrite ?Nat.eqb_refl. Qed.
 
-Lemma episodes_step h step : INR (episodes (step :: h)) = INR (episodes h) + begins h.
-Proof.
-  unfold begins. destruct h as [| [a s] past]; cbn [episodes finished last_state].
-  - rewrite Nat.eqb_refl. simpl. lra.
-  - destruct (s =? goal)%nat; rewrite !S_INR; lra.
-Qed.
-
-Lemma regret_step h a s' : regret ((a, s') :: h) = regret h + cost (position h) a - begins h * optimal_value initial.
-Proof. unfold regret. rewrite episodes_step. cbn [total_cost]. ring. Qed.
+Lemma regret_step h a s' :
+  regret ((a, s') :: h) = regret h + cost (position h) a - begins h * optimal_value (position h).
+Proof. unfold regret. cbn [total_cost optimal_cost]. ring. Qed.
 
 (** Within an episode the value carries over from step to step. *)
 Lemma value_carries_over h : (1 - begins h) * value h (position h) = value h (last_state h).
 Proof.
-  pose proof (value_at_goal h). unfold begins. destruct (Nat.eqb_spec (last_state h) goal) as [-> | off_goal]; [lra |].
+  pose proof (value_at_goal h). rewrite begins_after_goal.
+  destruct (Nat.eqb_spec (last_state h) goal) as [-> | off_goal]; [lra |].
   destruct h as [| [a s] past]; cbn [last_state position] in *; [tauto |].
   destruct (Nat.eqb_spec s goal); [tauto | ring].
 Qed.
 
-(** An episode begins at a value of at most V*(initial), which is what the regret credits to it. *)
-Lemma episode_credit {h} : good_run h -> begins h * value h (position h) <= begins h * optimal_value initial + excess.
+(** An episode begins at a value of at most V*, which is what the regret credits to it. *)
+Lemma episode_credit {h} : good_run h ->
+  begins h * value h (position h) <= begins h * optimal_value (position h) + excess.
 Proof.
-  intro run. pose proof (value_range _ run initial_is_state). pose proof excess_facts. unfold begins.
-  destruct run; cbn [last_state position]; destruct (s' =? goal)%nat; lra.
+  intro run. pose proof (value_range _ run (position_is_state (good_possible run))). pose proof excess_nonnegative.
+  rewrite begins_after_goal. destruct (last_state h =? goal)%nat; lra.
 Qed.
 
 (** A plan raises the value at the successor by at most B*. *)
@@ -74,9 +70,8 @@ Theorem regret_decomposition h : good_run h ->
 Proof.
   unfold bellman_term, martingale_term, switching_term, bellman_error. pose proof excess_facts.
   induction 1 as [| h a s' before IH]; rewrite regret_step; cbn [grand_total length]; rewrite S_INR.
-  - pose proof (optimal_value_range _ initial_is_state). unfold regret, begins.
-    cbn [last_state episodes total_cost INR].
-    rewrite Nat.eqb_refl, (first_value (position [])). destruct (position [] =? goal)%nat; lra.
+  - pose proof (optimal_value_range (position []) (initial_is_state [])). unfold regret.
+    cbn [begins optimal_cost total_cost INR]. rewrite (first_value (position [])). destruct (position [] =? goal)%nat; lra.
   - pose proof (episode_credit before). lra.
 Qed.
 
@@ -106,9 +101,9 @@ Proof.
   unfold dampings, widths, martingale, step_loss. pose proof excess_facts.
   induction run as [a s' now inside | h a s' before IH now inside]; rewrite regret_step; cbn [last_state length].
   - pose proof (value_range s' (first_step a s' now inside) ltac:(apply now)).
-    pose proof (cost_range _ a initial_is_state ltac:(apply now)). pose proof (optimal_value_range _ initial_is_state).
-    pose proof tie_nonnegative. unfold regret, begins. rewrite first_step_plans, Nat.eqb_refl.
-    cbn [total total_cost episodes INR position]. lra.
+    pose proof (cost_range _ a (initial_is_state []) ltac:(apply now)).
+    pose proof (optimal_value_range _ (initial_is_state [])). pose proof tie_nonnegative.
+    unfold regret. rewrite first_step_plans. cbn [total total_cost optimal_cost begins INR position]. lra.
   - pose proof (next_step h a s' before now inside) as run. destruct now as (_ & is_action & is_state & chosen).
     assert (earlier : radius_after h <= beta) by (pose proof (radius_rises h (a, s')); lra). specialize (IH earlier).
     pose proof (bellman_error_by_width before is_action chosen beta earlier) as error. unfold bellman_error in error.

@@ -39,7 +39,7 @@ Hypothesis few : (episodes h <= K)%nat.
 Local Notation B := value_bound.
 Local Notation T := (INR (length h)).
 Local Notation omega := (level_penalty cheapest).
-Local Notation best := (INR K * optimal_value initial).
+Local Notation best := (INR K * max_value).
 Local Notation share := (step_loss / cheapest).
 
 (** ω(σd)²Λ³. *)
@@ -47,10 +47,10 @@ Let size (Lambda : R) : R := omega * ((sigma * INR dimension) ^ 2 * Lambda ^ 3).
 
 (** What [small_loss] implies. In particular B* is at most a little over B. *)
 Lemma losses_are_small :
-  0 <= share <= 1 / 4 /\ 0 <= 32 * excess <= cheapest /\ max_value <= 32 / 31 * B /\ 0 <= best <= INR K * (32 / 31 * B).
+  0 <= share <= 1 / 4 /\ 0 <= 24 * excess <= cheapest /\ max_value <= 24 / 23 * B /\ 0 <= best <= INR K * (24 / 23 * B).
 Proof.
   pose proof excess_facts. pose proof tie_nonnegative. pose proof least_cost_under_max_value.
-  pose proof (optimal_value_range _ initial_is_state). unfold step_loss in *.
+  pose proof max_value_nonnegative. unfold step_loss in *.
   repeat split; try lra;
     [apply divide_nonnegative | apply divide_at_most | apply Rmult_le_pos | apply Rmult_le_compat_l];
     auto using pos_INR; lra.
@@ -60,7 +60,7 @@ Qed.
 Lemma cost_by_regret : cheapest * T <= total_cost h <= regret h + best.
 Proof.
   pose proof (cost_of_time h reached). pose proof (pos_INR (length h)). pose proof (le_INR _ _ few).
-  pose proof (optimal_value_range _ initial_is_state). unfold regret. split; nra.
+  pose proof (optimal_cost_under h reached). pose proof max_value_nonnegative. unfold regret. split; nra.
 Qed.
 
 Lemma level_penalty_facts : 1 <= omega /\ B <= omega * (2 ^ levels * cheapest).
@@ -84,6 +84,25 @@ Hypothesis event_F : concentrated h.
 Let late : (0 < length h)%nat := INR_lt 0 _ (Rlt_le_trans _ _ _ Rlt_0_1 (time_at_least_one h (good_started run))).
 Let log_large := proj1 (logarithm_large T (time_at_least_one h (good_started run))).
 
+(** The term p√(2BC), at a C that covers the cost and the J that DEVI's falls may add to it. *)
+Lemma root_term Lambda p cost J : 1 <= Lambda -> 0 <= p <= 15 / 2 * sqrt ((sigma * INR dimension) ^ 2 * Lambda ^ 3) ->
+  0 <= cost -> 0 <= J <= 3 * ((sigma * INR dimension) ^ 2 * Lambda ^ 3) ->
+  p * sqrt (2 * B * (9 / 8 * (omega * cost) + J)) <= 12 * sqrt (B * size Lambda * cost) + 20 * B * size Lambda.
+Proof.
+  intros large%size_large steep ? ?. destruct level_penalty_facts as [? _]. pose proof value_bound_large.
+  unfold size in *. set (unit := _ * Lambda ^ 3) in *. destruct (root_facts unit) as [? square]; [lra |].
+  assert (0 <= omega * cost) by nra. rewrite Rmult_plus_distr_l.
+  eapply Rle_trans; [apply Rmult_le_compat; [| apply sqrt_pos | | apply root_of_sum]; try apply steep; nra |].
+  rewrite Rmult_plus_distr_l. apply Rplus_le_compat.
+  - rewrite Rmult_assoc, <- sqrt_mult_alt by lra.
+    replace (unit * _) with (3 / 2 * (3 / 2) * (B * (omega * unit) * cost)) by field.
+    rewrite (sqrt_mult_alt (3 / 2 * (3 / 2))), sqrt_square by lra. pose proof (sqrt_pos (B * (omega * unit) * cost)). lra.
+  - apply Rle_trans with (15 / 2 * sqrt unit * (5 / 2 * B * sqrt unit)); [| nra].
+    apply Rmult_le_compat_l, root_at_most; [lra | nra |].
+    replace (_ * (_ * sqrt unit)) with (25 / 4 * B * (B * (sqrt unit * sqrt unit))) by field. rewrite square.
+    assert (unit <= B * unit) by nra. nra.
+Qed.
+
 (** The bound after T steps, with the regret on both sides. *)
 Lemma implicit_bound Lambda : logarithm T <= Lambda ->
   regret h <= max_cost + 240 * B * size Lambda + 12 * sqrt (B * size Lambda * (regret h + best))
@@ -96,20 +115,19 @@ Proof.
   { split; [apply radius_nonnegative, (good_contained run) |].
     apply (Rle_trans _ _ _ (grows h reached (good_started run))).
     apply Rmult_le_compat_l; auto. apply Rmult_le_pos; [lra | apply sqrt_pos]. }
-  eapply Rle_trans; [apply (sharp_regret_bound h run event_F (9 / 8 * (omega * cost))) |].
-  - unfold charged_cost. assert (32 * excess * T <= cheapest * T) by (apply Rmult_le_compat_r; lra). lra.
+  pose proof (devi_call_bound h reached (good_started run)). assert (0 <= plan_count h) by apply pos_INR.
+  eapply Rle_trans; [apply (sharp_regret_bound h run event_F (9 / 8 * (omega * cost) + plan_count h)) |].
+  - apply Rplus_le_compat, Rmin_l. assert (24 * excess * T <= cheapest * T) by (apply Rmult_le_compat_r; lra). lra.
   - assert (0 < 2 ^ levels) by (apply pow_lt; lra).
     apply Rle_trans with (omega * (2 ^ levels * cheapest) * T); [now apply Rmult_le_compat_r |].
     replace (_ * T) with (2 ^ levels * (omega * (cheapest * T))) by ring. apply Rmult_le_compat_l; nra.
-  - destruct (size_large Lambda); [lra |]. apply Rplus_le_compat; [apply Rplus_le_compat |].
-    + pose proof (devi_call_bound h reached (good_started run)). assert (0 <= plan_count h) by apply pos_INR.
-      eapply Rle_trans; [apply (overhead_is_small _ late _ _ _ large covers wide); auto; lra |].
-      apply Rplus_le_compat_l, Rmult_le_compat_l; lra.
-    + eapply Rle_trans; [apply Rmult_le_compat_r, (slope_is_small _ late _ _ _ large covers wide); apply sqrt_pos |].
-      rewrite Rmult_assoc, <- sqrt_mult_alt by lra.
-      replace (_ * (2 * B * _)) with (3 / 2 * (3 / 2) * (B * size Lambda * cost)) by (unfold size; field).
-      rewrite (sqrt_mult_alt (3 / 2 * (3 / 2))), sqrt_square; lra.
-    + replace (step_loss * T) with (share * (cheapest * T)) by (field; lra). apply Rmult_le_compat_l; lra.
+  - destruct (size_large Lambda) as [_ sized]; [lra |]. apply Rmult_le_compat_l with (r := B) in sized; [| lra].
+    pose proof (overhead_is_small _ late _ _ _ large covers wide (plan_count h)).
+    destruct (call_bound_is_small _ late _ _ large covers).
+    pose proof (slope_is_small _ late _ _ _ large covers wide). pose proof (slope_nonnegative (length h) _ (proj1 wide)).
+    pose proof (root_term Lambda (slope (length h) (radius_after h)) cost (plan_count h)).
+    enough (step_loss * T <= share * cost) by lra.
+    replace (step_loss * T) with (share * (cheapest * T)) by (field; lra). apply Rmult_le_compat_l; lra.
 Qed.
 
 (** Solved for the regret. T is left only in the premise. *)
@@ -122,7 +140,7 @@ Proof.
   enough (sqrt (B * size Lambda * best) <= 25 / 24 * B * sqrt (INR K * size Lambda)) by lra.
   assert (0 <= INR K * size Lambda) by (apply Rmult_le_pos; [apply pos_INR | lra]).
   rewrite <- (sqrt_square (25 / 24 * B)), <- sqrt_mult_alt by nra. apply sqrt_le_1_alt.
-  apply Rle_trans with (B * size Lambda * (INR K * (32 / 31 * B))); [apply Rmult_le_compat_l; lra |].
+  apply Rle_trans with (B * size Lambda * (INR K * (24 / 23 * B))); [apply Rmult_le_compat_l; lra |].
   assert (0 <= B * B * (INR K * size Lambda)) by (apply Rmult_le_pos; nra). lra.
 Qed.
 

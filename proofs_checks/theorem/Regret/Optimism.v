@@ -12,15 +12,18 @@ Proof. pose proof value_bound_large. lra. Qed.
 
 (** ε covers what the solver adds to V*, and what B lacks. *)
 Lemma excess_facts :
-  0 <= relative_error * max_value <= excess /\ (1 + relative_error) * max_value <= value_bound + excess.
+  0 <= solver_error <= solver_error * max_steps /\ solver_error * max_steps <= excess /\
+  max_value + solver_error * max_steps <= value_bound + excess.
 Proof.
-  destruct relative_error_facts as [[nonnegative _] _]. pose proof (Rmult_le_pos _ _ nonnegative max_value_nonnegative).
-  unfold excess. split_extremes; lra.
+  destruct solver_error_range as [? _]. pose proof max_steps_at_least_one. unfold excess. split_extremes; nra.
 Qed.
 
+Lemma excess_nonnegative : 0 <= excess.
+Proof. pose proof excess_facts. lra. Qed.
+
 (** With an exact solver and B ≥ B*, the terms in κ and ε vanish from every statement. *)
-Lemma exact_case : solver_error = 0 -> max_value <= value_bound -> relative_error = 0 /\ excess = 0.
-Proof. unfold excess, relative_error. intros -> ?. split_extremes; lra. Qed.
+Lemma exact_case : solver_error = 0 -> max_value <= value_bound -> relative_error = 0 /\ largest_fall = 0 /\ excess = 0.
+Proof. unfold excess, largest_fall, relative_error. intros -> ?. split_extremes; lra. Qed.
 
 Lemma truth_in_region h : contained h -> region (ellipsoid_of (fit h O) (radius_after h)) true_theta.
 Proof. intros inside. split; [apply truth_is_plausible | apply (inside O some_level)]. Qed.
@@ -35,7 +38,7 @@ Proof.
   intros inside before. unfold plan_is_sound, damping. destruct (step_cases h step).
   - rewrite new_fit, new_q, new_time. exists (radius_after (step :: h)). pose proof (truth_in_region _ inside).
     split; [lra |]. split; [apply (inside O some_level) |].
-    apply devi_is_sound; [easy | apply emptiness_is_decided; eauto | auto].
+    apply devi_is_sound; [easy | eauto | auto].
   - rewrite same_fit, same_q, same_time. destruct before as (old & under & sound).
     + intros ->. apply no_trigger. right. simpl. lia.
     + exists old. pose proof (radius_rises h step). split; [lra | auto].
@@ -54,9 +57,9 @@ Proof. intros (old & _ & _ & sound)%plan_in_force. apply sound. Qed.
 Lemma value_range {h} s : good_run h -> (s < states)%nat ->
   0 <= value h s <= optimal_value s + excess /\ value h s <= max_value + excess /\ value h s <= value_bound + excess.
 Proof.
-  intros (old & _ & _ & sound)%plan_in_force is_state. destruct relative_error_facts as [? _].
+  intros (old & _ & _ & sound)%plan_in_force is_state.
   pose proof (plan_values_are_optimistic _ _ _ sound s is_state). pose proof (optimal_value_range s is_state).
-  pose proof excess_facts. unfold value. nra.
+  pose proof excess_facts. unfold value. lra.
 Qed.
 
 (** Clipping takes at most ε off a value, and so off its mean. *)
@@ -64,7 +67,7 @@ Lemma value_clipped {h} s : good_run h -> (s < states)%nat ->
   value_bound * target h O s <= value h s <= value_bound * target h O s + excess.
 Proof.
   intros run is_state. pose proof (value_range s run is_state) as range. pose proof value_bound_positive as positive.
-  destruct excess_facts as [small _]. rewrite target_first.
+  pose proof excess_nonnegative as small. rewrite target_first.
   assert (product : value h s = value_bound * (value h s / value_bound)) by (field; lra).
   set (ratio := value h s / value_bound) in *. clear - range positive small product. split_extremes; nra.
 Qed.

@@ -43,7 +43,7 @@ Qed.
 
 Lemma perturbed_max_value : @max_value Task' Truth <= max_value + rho * max_steps.
 Proof.
-  pose proof (initial_is_state (valid_instance := Instance_ok)).
+  pose proof (goal_is_state (valid_instance := Instance_ok)).
   destruct (largest_attained states (@optimal_value Task' Truth)) as (s & is_state & attained); [lia |].
   pose proof (perturbed_optimal_value rho s (Rlt_le _ _ rho_positive) is_state).
   pose proof (largest_over states optimal_value s is_state). unfold max_value. cbn [states perturbed]. lra.
@@ -60,27 +60,31 @@ Qed.
 Lemma perturbed_episodes h : @episodes Task' h = episodes h.
 Proof. destruct h as [| step past]; cbn; [| f_equal; induction past as [| [a s'] past IH]; cbn; rewrite ?IH]; auto. Qed.
 
-Lemma perturbed_initial_value count : 0 <= count ->
-  0 <= count * @optimal_value Task' Truth initial <= count * optimal_value initial + count * rho * max_steps.
-Proof.
-  pose proof (initial_is_state (valid_instance := Instance_ok)) as is_state.
-  pose proof (perturbed_optimal_value rho _ (Rlt_le _ _ rho_positive) is_state).
-  pose proof (optimal_value_nonnegative (Instance_ok := Instance_ok') initial is_state). nra.
-Qed.
-
-(** The first inequality of `perturbed-regret-bound`. *)
-Theorem regret_by_perturbed_regret h :
-  regret h <= @regret Task' Truth h + rho * (INR (episodes h) * max_steps - INR (length h)).
-Proof.
-  unfold regret. rewrite perturbed_total_cost, perturbed_episodes. cbn [initial perturbed].
-  pose proof (perturbed_initial_value _ (pos_INR (episodes h))). lra.
-Qed.
+Lemma perturbed_best_cost count : 0 <= count ->
+  0 <= count * @max_value Task' Truth <= count * max_value + count * rho * max_steps.
+Proof. pose proof perturbed_max_value. pose proof (max_value_nonnegative (Instance_ok := Instance_ok')). nra. Qed.
 
 Context {Schedule : schedule} {Solver : solver}.
 
+(** Each episode is credited with at most ρT* more. *)
+Lemma perturbed_optimal_cost h : possible (Task := Task') h ->
+  @optimal_cost Task' Truth h <= optimal_cost h + INR (episodes h) * (rho * max_steps).
+Proof.
+  induction h as [| [a s'] h IH]; [simpl; lra |]. intros (reached & _). specialize (IH reached).
+  destruct (episodes_step (Task := Task) h (a, s')) as [-> ?]. cbn [optimal_cost].
+  pose proof (position_is_state (Task := Task') reached) as is_state.
+  pose proof (perturbed_optimal_value (Task := Task) rho _ (Rlt_le _ _ rho_positive) is_state).
+  change (@begins Task' h) with (begins h). change (@position Task' h) with (position h) in *. nra.
+Qed.
+
+(** The first inequality of `perturbed-regret-bound`. *)
+Theorem regret_by_perturbed_regret h : possible (Task := Task') h ->
+  regret h <= @regret Task' Truth h + rho * (INR (episodes h) * max_steps - INR (length h)).
+Proof. intros ?%perturbed_optimal_cost. unfold regret. rewrite perturbed_total_cost. lra. Qed.
+
 (** [finished_in_time], for the bound of Theorem 5.3. *)
 Lemma perturbed_finished_in_time sigma K n :
-  (perturbed_bound sigma rho K + INR K * optimal_value initial) / rho < INR n ->
+  (perturbed_bound sigma rho K + INR K * max_value) / rho < INR n ->
   probability (Task := Task') n (always (perturbed_episodes_are_bounded sigma rho K))
   <= probability (Task := Task') n (fun h => (K <= finished (Task := Task') h)%nat).
 Proof.
@@ -91,15 +95,10 @@ Context {Schedule_ok : valid_schedule (Task := Task')} {Solver_ok : valid_solver
 
 Lemma perturbed_step_loss : 0 <= step_loss (Task := Task') <= perturbed_loss rho.
 Proof.
-  pose proof perturbed_least_cost. pose proof perturbed_max_value.
-  destruct (solver_error_range (Task := Task')) as [? _].
-  pose proof (@excess_facts Task' _ _ _ Instance_ok' Solver_ok) as [? _].
-  pose proof (tie_nonnegative (valid_parameters := Parameters_ok)).
-  unfold step_loss, perturbed_loss. split; [lra |].
+  pose proof perturbed_max_value. pose proof (tie_nonnegative (valid_parameters := Parameters_ok)).
+  pose proof (excess_nonnegative (Task := Task')). unfold step_loss, perturbed_loss. split; [lra |].
   apply Rplus_le_compat_l, Rmult_le_compat_l, Rplus_le_compat; [lra | | apply Rle_max_compat_l; lra].
-  apply Rmult_le_compat; auto; [apply (relative_error_facts (Task := Task'))
-                               | apply (max_value_nonnegative (Task := Task')) |].
-  apply Rmult_le_compat_l, Rinv_le_contravar; auto.
+  apply Rmult_le_compat_l; [apply (solver_error_range (Task := Task')) | now apply perturbed_max_steps].
 Qed.
 
 Variable h : history.
@@ -114,7 +113,7 @@ Theorem perturbed_regret_on_good_events : h <> [] ->
                    (plan_count (Task := Task') h) (@total_cost Task' h)
      + rho * (INR (episodes h) * max_steps - INR (length h)).
 Proof.
-  intros started. apply (Rle_trans _ _ _ (regret_by_perturbed_regret h)), Rplus_le_compat_r.
+  intros started. apply (Rle_trans _ _ _ (regret_by_perturbed_regret h reached)), Rplus_le_compat_r.
   now apply (regret_on_good_events (Task := Task')).
 Qed.
 
@@ -124,23 +123,23 @@ Theorem perturbed_episodes_on_good_events sigma K :
   perturbed_episodes_are_bounded sigma rho K h.
 Proof.
   intros slow small some few. pose proof perturbed_step_loss as loss.
-  pose proof (perturbed_initial_value _ (pos_INR K)) as best.
+  pose proof (perturbed_best_cost _ (pos_INR K)) as best.
   pose proof (conj rho_positive perturbed_least_cost) as range.
   assert (few' : (@episodes Task' h <= K)%nat) by now rewrite perturbed_episodes.
   assert (bounded : @regret Task' Truth h <= perturbed_bound sigma rho K - INR K * rho * max_steps).
   { eapply Rle_trans; [apply (regret_by_episodes (Task := Task') sigma rho K); auto; lra |].
     change (rate_bound (Task := Task') sigma rho _ K) with (rate_bound sigma rho (max_cost + rho) K).
-    unfold perturbed_bound. cbn [initial perturbed].
-    enough (2 * step_loss (Task := Task') / rho * (INR K * @optimal_value Task' Truth initial)
-            <= 2 * perturbed_loss rho / rho * (INR K * optimal_value initial + INR K * rho * max_steps)) by lra.
+    unfold perturbed_bound.
+    enough (2 * step_loss (Task := Task') / rho * (INR K * @max_value Task' Truth)
+            <= 2 * perturbed_loss rho / rho * (INR K * max_value + INR K * rho * max_steps)) by lra.
     apply Rmult_le_compat;
       [apply divide_nonnegative | | apply Rmult_le_compat_r; [apply Rlt_le, Rinv_0_lt_compat |] |]; lra. }
   split.
-  - pose proof (regret_by_perturbed_regret h). pose proof (pos_INR (length h)). apply le_INR in few.
+  - pose proof (regret_by_perturbed_regret h reached). pose proof (pos_INR (length h)). apply le_INR in few.
     pose proof (max_steps_at_least_one (Instance_ok := Instance_ok)).
     assert (INR (episodes h) * max_steps - INR (length h) <= INR K * max_steps) by nra. nra.
   - apply divide_at_least; auto. pose proof (cost_by_regret (Task := Task') rho K h range reached few') as paid.
-    cbn [initial perturbed] in paid. lra.
+    lra.
 Qed.
 
 End Perturbation.

@@ -62,6 +62,20 @@ Proof.
   pose proof (cost_range _ _ (position_is_state reached) is_action). specialize (IH reached). lra.
 Qed.
 
+Lemma episodes_step h step : INR (episodes (step :: h)) = INR (episodes h) + begins h /\ 0 <= begins h.
+Proof.
+  destruct h as [| [a s] past]; cbn [begins episodes finished]; [simpl; lra |].
+  destruct (s =? goal)%nat; rewrite !S_INR; lra.
+Qed.
+
+(** Each episode is credited with at most B*. *)
+Lemma optimal_cost_under h : possible h -> optimal_cost h <= INR (episodes h) * max_value.
+Proof.
+  induction h as [| [a s'] h IH]; [simpl; lra |]. intros (reached & _). specialize (IH reached).
+  destruct (episodes_step h (a, s')) as [-> ?]. cbn [optimal_cost].
+  assert (optimal_value (position h) <= max_value) by now apply largest_over, position_is_state. nra.
+Qed.
+
 (** * The damping *)
 
 Lemma damping_facts h : h <> [] ->

@@ -1,6 +1,6 @@
 (** The specification, part 3 of 5: LEVIS++, and the probability of its runs.
 
-    Nothing before the heading "Probability" reads θ*. *)
+    Nothing before the heading "Probability" reads θ*. [Check.v] has Coq confirm that. *)
 
 From Levis Require Export Model.
 
@@ -43,7 +43,7 @@ Class solver := {
   is_empty : ellipsoid -> bool;  (* `region.intersect` *)
   (* `minimize.Minimizer`: a value for each objective. It may also depend on the run and the sweep. *)
   minimize : history -> nat -> ellipsoid -> (nat -> nat -> vector) -> q_table;
-  solver_error : R;              (* η, a bound on `Minima.error` *)
+  solver_error : R;              (* η, a bound on `Minima.error` while V ≤ 2B* *)
   sweep_limit : nat -> nat }.    (* see [sweeps] *)
 
 Section Algorithm.
@@ -119,6 +119,14 @@ End Home.
 
 (** * Algorithm 2, DEVI: `devi.py` *)
 
+(** The ellipsoid, within 𝓑: `region.Region`. *)
+Definition region (e : ellipsoid) (theta : vector) : Prop :=
+  plausible theta /\ distance_in (shape e) (center e) theta <= reach e.
+
+(** The least ⟨x, θ⟩ over it: `program.program`. *)
+Definition minimum (e : ellipsoid) (x : vector) : R :=
+  infimum (fun m => exists theta, region e theta /\ m = dot dimension x theta).
+
 (** After the history h, on the ellipsoid e. *)
 Section Devi.
 Variables (h : history) (e : ellipsoid).
@@ -127,21 +135,24 @@ Variables (h : history) (e : ellipsoid).
 Definition tolerance : R := / INR (length h).
 
 (** Line 5: `devi.backup`. *)
-Definition backup (number : nat) (V : vector) : q_table :=
-  let minima := minimize h number e (feature_of V) in
+Definition backup (minima : q_table) : q_table :=
   table states actions (fun s a => if (s =? goal)%nat then 0 else cost s a + (1 - tolerance) * minima s a).
 
 Definition movement (V V' : vector) : R := largest states (fun s => Rabs (V' s - V s)).
 
-(** Lines 4 to 9. The Python loop has no limit, and one is needed here because a solver's errors could keep
-    V moving for ever. The theorems hold for every large limit, so they cover every run on which the
-    Python loop returns. [devi_stop] says when it must. *)
+(** A solver's errors could keep V moving for ever. The Python would then never return, so any plan may stand
+    for that case, and we take the one that exact minima give. *)
+Definition exact_plan : q_table :=
+  let exact V := backup (fun s a => minimum e (feature_of V s a)) in
+  exact (Nat.iter (sweep_limit (length h)) (fun V => values (exact V)) (fun _ => 0)).
+
+(** Lines 4 to 9. The Python loop has no limit. The theorems hold for every large one, so they cover every run
+    on which that loop returns. [devi_stop] says when it must. *)
 Fixpoint sweeps (limit number : nat) (V : vector) : q_table :=
-  let Q := backup number V in
-  match limit with
-  | O => Q
-  | S less => if tolerance <=? movement V (values Q) then sweeps less (S number) (values Q) else Q
-  end.
+  let Q := backup (minimize h number e (feature_of V)) in
+  if tolerance <=? movement V (values Q)
+  then match limit with S less => sweeps less (S number) (values Q) | O => exact_plan end
+  else Q.
 
 (** `devi.devi`. By lines 2 and 3, the plan is 0 if the ellipsoid misses 𝓑. *)
 Definition devi : q_table := if is_empty e then fun _ _ => 0 else sweeps (sweep_limit (length h)) 1 (fun _ => 0).
@@ -258,20 +269,17 @@ Class valid_parameters : Prop := {
     <= feature_bound;
   tie_nonnegative : 0 <= tie }.
 
-(** The ellipsoid, within 𝓑: `region.Region`. *)
-Definition region (e : ellipsoid) (theta : vector) : Prop :=
-  plausible theta /\ distance_in (shape e) (center e) theta <= reach e.
+(** The solver's answers for V, in the given sweep, are within η of the minima. *)
+Definition near_minima (h : history) (number : nat) (e : ellipsoid) (V : vector) : Prop :=
+  forall s a, (s < states)%nat -> (a < actions)%nat ->
+    Rabs (minimize h number e (feature_of V) s a - minimum e (feature_of V s a)) <= solver_error.
 
-(** m is within η, on either side, of the greatest lower bound of ⟨x, θ⟩ over the region. *)
-Definition near_minimum (e : ellipsoid) (x : vector) (m : R) : Prop :=
-  (forall theta, region e theta -> m <= dot dimension x theta + solver_error) /\
-  (forall low, (forall theta, region e theta -> low <= dot dimension x theta) -> low - solver_error <= m).
-
-(** What `certificate.py` certifies, and that η is at most c_min. *)
+(** What `certificate.py` certifies, and that η is at most c_min. The certified error grows with V, so η is for
+    a bounded V. Nothing is asked about an empty region, which roundoff may pass for one that touches 𝓑. *)
 Class valid_solver : Prop := {
-  emptiness_is_decided : forall e, is_empty e = false <-> exists theta, region e theta;
-  minima_are_certified : forall h number e V s a, is_empty e = false -> (s < states)%nat -> (a < actions)%nat ->
-    near_minimum e (feature_of V s a) (minimize h number e (feature_of V) s a);
+  emptiness_is_certified : forall e theta, region e theta -> is_empty e = false;
+  minima_are_certified : forall h number e theta V, region e theta ->
+    (forall s, (s < states)%nat -> 0 <= V s <= 2 * max_value) -> near_minima h number e V;
   solver_error_range : 0 <= solver_error <= least_cost;
   sweep_limit_large : forall t, 2 * max_cost * INR t ^ 2 <= INR (sweep_limit t) }.
 

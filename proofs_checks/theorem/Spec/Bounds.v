@@ -71,14 +71,15 @@ Definition concentrated (h : history) : Prop :=
 (** The closed form of `devi-call-bound`. *)
 Definition call_bound (t : nat) : R := 1 + (ln (INR t) + INR levels * (INR dimension * iota t)) / ln 2.
 
-(** κ = η/c_min, which is 0 if both are. *)
-Definition relative_error : R := solver_error / least_cost.
-
 (** ε, the most by which a plan can pass V* or B. It is 0 for an exact solver and B ≥ B*. *)
-Definition excess : R := relative_error * max_value + Rmax 0 (max_value - value_bound).
+Definition excess : R := solver_error * max_steps + Rmax 0 (max_value - value_bound).
 
 (** What each step may lose to ties and to ε. *)
-Definition step_loss : R := tie + 8 * excess.
+Definition step_loss : R := tie + 6 * excess.
+
+(** κ = η/c_min, which is 0 if both are. A sweep of DEVI can lower V by at most 2κB*. *)
+Definition relative_error : R := solver_error / least_cost.
+Definition largest_fall : R := 2 * (relative_error * max_value).
 
 (** p and r: `recursion.slope` and `recursion.offset`. *)
 Definition slope (t : nat) (beta : R) : R := 4 * beta * sqrt (INR dimension * iota t) + sqrt (2 * zeta t).
@@ -92,7 +93,7 @@ Definition overhead (t : nat) (beta J : R) : R :=
 
 (** `regret_bound.bound`, after t steps and J plans, at the total cost C. *)
 Definition running_bound (t : nat) (beta J C : R) : R :=
-  let charged := Rmax (C + 4 * excess * INR t) (5 * value_bound * INR t / 2 ^ levels) in
+  let charged := Rmax (C + 2 * excess * INR t + Rmin J (largest_fall * INR t)) (5 * value_bound * INR t / 2 ^ levels) in
   overhead t beta J + 8 / 5 * slope t beta * sqrt (2 * value_bound * charged) + step_loss * INR t.
 
 (** The claim `regret-bound`, of one history. *)
@@ -138,10 +139,10 @@ End Rate.
 
 (** Theorem 5.1's bound: that rate, and what is lost to ties and to ε. *)
 Definition episode_bound (sigma : R) (K : nat) : R :=
-  rate_bound sigma least_cost max_cost K + 2 * step_loss / least_cost * (INR K * optimal_value initial).
+  rate_bound sigma least_cost max_cost K + 2 * step_loss / least_cost * (INR K * max_value).
 
 (** The most steps that K episodes take. *)
-Definition step_bound (sigma : R) (K : nat) : R := (episode_bound sigma K + INR K * optimal_value initial) / least_cost.
+Definition step_bound (sigma : R) (K : nat) : R := (episode_bound sigma K + INR K * max_value) / least_cost.
 
 (** Up to the end of episode K, the regret and the number of steps are within their bounds. *)
 Definition episodes_are_bounded (sigma : R) (K : nat) (h : history) : Prop :=
@@ -152,20 +153,20 @@ Definition episodes_are_bounded (sigma : R) (K : nat) (h : history) : Prop :=
 (** ρ = 1/(T*·K): `parameters.choose_parameters`. *)
 Definition default_perturbation (K : nat) : R := / (max_steps * INR K).
 
-(** [step_loss], with ρ for c_min and B* + ρT* for B*. *)
+(** [step_loss], with B* + ρT* for B*. *)
 Definition perturbed_loss (rho : R) : R :=
-  let top := max_value + rho * max_steps in tie + 8 * (solver_error / rho * top + Rmax 0 (top - value_bound)).
+  tie + 6 * (solver_error * max_steps + Rmax 0 (max_value + rho * max_steps - value_bound)).
 
 (** Theorem 5.3's bound. The price KρT* of the perturbation is 1 at the default ρ. *)
 Definition perturbed_bound (sigma rho : R) (K : nat) : R :=
   let price := INR K * rho * max_steps in
   rate_bound sigma rho (max_cost + rho) K + price
-  + 2 * perturbed_loss rho / rho * (INR K * optimal_value initial + price).
+  + 2 * perturbed_loss rho / rho * (INR K * max_value + price).
 
 (** The regret is in the original costs, though the learner runs on the perturbed ones. *)
 Definition perturbed_episodes_are_bounded (sigma rho : R) (K : nat) (h : history) : Prop :=
   (episodes h <= K)%nat ->
   regret h <= perturbed_bound sigma rho K /\
-  INR (length h) <= (perturbed_bound sigma rho K + INR K * optimal_value initial) / rho.
+  INR (length h) <= (perturbed_bound sigma rho K + INR K * max_value) / rho.
 
 End Bounds.

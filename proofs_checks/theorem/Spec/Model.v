@@ -2,23 +2,24 @@
 
 From Levis Require Export Prelude.
 
-(** What the learner knows: `model.Task`. *)
+(** The steps so far, newest first. Each is an action and the state that followed it. *)
+Definition history := list (nat * nat).
+
+(** What the learner knows, `model.Task`, and where episodes start. The paper's [initial] is constant. Ours may
+    be any function of the past, so it covers every draw of `simulation.starts_by_step`. *)
 Class task := {
   states : nat;
   actions : nat;
   dimension : nat;                        (* d *)
-  initial : nat;                          (* every episode starts here, as in the paper *)
+  initial : history -> nat;               (* where an episode that begins after this history starts *)
   goal : nat;
   feature : nat -> nat -> nat -> vector;  (* φ(s′|s,a), as [feature s a s'] *)
   cost : nat -> nat -> R;
   available : nat -> nat -> bool;         (* always true in the paper; only the draw among ties reads it *)
   max_cost : R }.                         (* a bound on the costs: 1, or 1 + ρ once they are perturbed *)
 
-(** What it does not know: `Instance.theta`. *)
+(** What the learner does not know: `Instance.theta`. *)
 Class truth := { true_theta : vector }.
-
-(** The steps so far, newest first. Each is an action and the state that followed it. *)
-Definition history := list (nat * nat).
 
 Section Model.
 Context {Task : task} {Truth : truth}.
@@ -96,9 +97,12 @@ Definition perturbed (rho : R) : task :=
 (** The state in which the next action is taken. Reaching the goal starts a new episode. *)
 Definition position (h : history) : nat :=
   match h with
-  | [] => initial
-  | (_, s') :: _ => if (s' =? goal)%nat then initial else s'
+  | [] => initial h
+  | (_, s') :: _ => if (s' =? goal)%nat then initial h else s'
   end.
+
+(** 1 if the next step begins an episode, and 0 if not: `Steps.starts`. *)
+Definition begins (h : history) : R := match h with [] => 1 | (_, s') :: _ => if (s' =? goal)%nat then 1 else 0 end.
 
 (** The episodes that have reached the goal, and those in which a step has been taken. *)
 Fixpoint finished (h : history) : nat :=
@@ -109,17 +113,21 @@ Definition episodes (h : history) : nat := match h with [] => 0 | _ :: past => S
 Fixpoint total_cost (h : history) : R :=
   match h with [] => 0 | (a, _) :: past => total_cost past + cost (position past) a end.
 
-(** (3.1): `Outcome.regret`. *)
-Definition regret (h : history) : R := total_cost h - INR (episodes h) * optimal_value initial.
+(** V* of the first state of each episode begun: `Totals.optimal_cost`. With one start it is K·V*(s_init). *)
+Fixpoint optimal_cost (h : history) : R :=
+  match h with [] => 0 | _ :: past => optimal_cost past + begins past * optimal_value (position past) end.
+
+(** (3.1): `Outcome.regret`, over `Instance.cost_scale`. *)
+Definition regret (h : history) : R := total_cost h - optimal_cost h.
 
 (** * The hypotheses on an instance, which `model.Instance` enforces *)
 
 Class valid_instance : Prop := {
   some_action : (0 < actions)%nat;
   some_dimension : (0 < dimension)%nat;
-  initial_is_state : (initial < states)%nat;
+  initial_is_state : forall h, (initial h < states)%nat;
   goal_is_state : (goal < states)%nat;
-  initial_is_not_goal : initial <> goal;
+  initial_is_not_goal : forall h, initial h <> goal;
   cost_range : forall s a, (s < states)%nat -> (a < actions)%nat -> 0 <= cost s a <= max_cost;
   goal_is_free : forall a, (a < actions)%nat -> cost goal a = 0;
   truth_is_plausible : plausible true_theta;             (* Assumption 3.1, but for its norms *)

@@ -34,6 +34,9 @@ Extract Inlined Constant largest_eigenvalue => "Floats.largest_eigenvalue".
 Extract Inlined Constant optimal_value => "(fun _ _ s -> !Floats.optimal_values.(s))".
 Extract Inlined Constant max_steps => "(fun _ _ -> !Floats.max_steps)".
 
+(** So is this one. Only a DEVI that never returns would read it. *)
+Extract Inlined Constant minimum => "(fun _ _ _ -> assert false)".
+
 Extraction "specification.ml"
   first_learner observe learn action_chance transition position perturbed by_time empirical
   regret total_cost martingale variance_sum max_value least_cost default_perturbation

@@ -19,12 +19,24 @@ let flattened rows columns f = List.concat (listed rows (fun i -> listed columns
 let tell label numbers =
   print_endline (String.concat " " (label :: List.map (Printf.sprintf "%.17g") numbers))
 
+let draw n chance =
+  let rec from i rest = if i = n - 1 || rest < chance i then i else from (i + 1) (rest -. chance i) in
+  from 0 (Random.float 1.)
+
+(* Each step's start is drawn when it is first read. *)
+let drawn_starts = Hashtbl.create 64
+
+let start_after states starts past =
+  let t = List.length past in
+  if not (Hashtbl.mem drawn_starts t) then Hashtbl.add drawn_starts t (draw states starts);
+  Hashtbl.find drawn_starts t
+
 let original =
   let states = integer () in
   let actions = integer () in
   let dimension = integer () in
-  let initial = integer () in
   let goal = integer () in
+  let initial = start_after states (several states number) in
   let row () = several states (fun () -> several dimension number) in
   let feature = several states (fun () -> several actions row) in
   let cost = several states (fun () -> several actions number) in
@@ -77,10 +89,6 @@ let solver =
   let is_empty e = ask "empty" (described e) 1 0 = 1. in
   { is_empty; minimize; solver_error = 0.; sweep_limit = (fun _ -> max_int) }
 
-let draw n chance =
-  let rec from i rest = if i = n - 1 || rest < chance i then i else from (i + 1) (rest -. chance i) in
-  from 0 (Random.float 1.)
-
 (* One step, and its lines of the trace. *)
 let step (past, before) =
   let s = position task past and t = List.length past + 1 in
@@ -95,6 +103,7 @@ let step (past, before) =
   ((a, s') :: past, after)
 
 let play steps =
+  Hashtbl.reset drawn_starts;
   let rec from t state = if t = steps then fst state else from (t + 1) (step state) in
   from 0 ([], first_learner task parameters schedule)
 
