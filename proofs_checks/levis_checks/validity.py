@@ -5,10 +5,16 @@ import numpy as np
 from levis.agent import LevisPlusPlus
 from levis.algorithms import name_of
 from levis.experiment import Experiment
+from levis.parameters import Parameters
 from levis.tolerances import VALUE_BOUND_SLACK
 
 LEAST_VALID_SCALE = 0.1  # of (5.1)
 VALID_SCHEDULES = ("proved", "empirical")
+
+
+def containment_risk(parameters: Parameters, radius: object) -> float:
+    """The proved bound on the chance that G fails. The empirical radius and its cap may each fail."""
+    return (2 if radius == "empirical" else 1) * parameters.levels * parameters.failure_probability
 
 
 def unmet_premises(experiment: Experiment) -> list[str]:
@@ -30,4 +36,10 @@ def unmet_premises(experiment: Experiment) -> list[str]:
     ):
         if told < true * (1 - VALUE_BOUND_SLACK - instance.rounding):
             reasons.append(f"{name} = {getattr(given, name):.6g} is under the true {true:.6g}")
+    risk = containment_risk(given, experiment.radius) + given.levels * given.failure_probability  # and F's
+    if risk >= 1:
+        reasons.append(
+            f"with failure_probability = {given.failure_probability:g} and {given.levels} levels, "
+            f"the theorem's bound on the chance of failure is {risk:.3g}, which says nothing"
+        )
     return reasons

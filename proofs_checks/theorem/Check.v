@@ -32,7 +32,8 @@ Definition main_theorems := (
   @empirical_regret_bound, @empirical_episodes_end, @empirical_running_regret_bound,
   @empirical_perturbed_regret_bound, @empirical_perturbed_episodes_end,
   @regret_bound_with_random_starts, @perturbed_regret_bound_with_random_starts,
-  @probability_range, @probability_of_complement, @optimal_policy_exists, @bellman_solution_is_unique,
+  @probability_range, @probability_of_complement, @regret_with_one_start,
+  @optimal_policy_exists, @bellman_solution_is_unique,
   @two_state_regret_bound, @two_state_proved_regret_bound, @two_state_empirical_regret_bound,
   @two_state_perturbed_regret_bound, @two_state_empirical_perturbed_regret_bound,
   @two_state_regret_rate, @two_state_perturbed_regret_rate).

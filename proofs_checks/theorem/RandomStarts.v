@@ -17,7 +17,8 @@ Definition with_starts (draws : nat -> nat) : task :=
 Fixpoint over_starts (starts : vector) (n : nat) (f : (nat -> nat) -> R) : R :=
   match n with
   | O => f (fun _ => initial [])
-  | S k => dot states starts (fun s => over_starts starts k (fun draws => f (fun t => if (t =? k)%nat then s else draws t)))
+  | S k => dot states starts (fun s =>
+             over_starts starts k (fun draws => f (fun t => if (t =? k)%nat then s else draws t)))
   end.
 End Draws.
 

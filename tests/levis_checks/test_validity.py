@@ -17,12 +17,20 @@ def test_the_printed_radius_is_valid_from_a_tenth_up(radius):
         ({"radius": lambda t, _: 1e9}, "schedule"),
         ({"radius": 1, "theta_bound": 1.0}, "theta_bound"),
         ({"radius": 1, "feature_bound": 1.5}, "feature_bound"),
+        ({"radius": 1, "failure_probability": 0.125, "levels": 4}, "chance of failure is 1,"),
+        ({"radius": "empirical", "levels": 34}, "chance of failure is 1.02,"),
         ({"radius": 1, "algorithm": "levis"}, "about LEVIS++"),
     ],
 )
 def test_each_premise_is_named(given, cause):
     (reason,) = unmet_premises(experiment(**given))
     assert cause in reason
+
+
+@pytest.mark.parametrize(("radius", "risk"), [(0.1, 0.04), ("empirical", 0.08)])
+def test_an_audit_gives_the_proved_chance_that_g_fails(cli, radius, risk):
+    printed = cli("audit", "two-state:d=3", "--episodes", 5, "--radius", radius).out
+    assert f"chance of {risk} at most" in " ".join(printed.split())
 
 
 def test_an_audit_says_whether_a_failure_of_g_was_promised_to_be_rare(cli):

@@ -63,7 +63,9 @@ def test_a_changed_specification_diverges(change, tmp_path):
     assert verified(build_driver(tmp_path, *change), *RUNS["run-two-state"]).verdict == "diverges"
 
 
-@pytest.mark.parametrize("name", ["run-mixture", "run-zero-costs", "random starts, a dead end and costs over 1"])
+@pytest.mark.parametrize(
+    "name", ["run-mixture", "run-zero-costs", "random starts, a dead end and costs over 1"]
+)
 def test_the_regret_and_the_sums_of_f_are_the_same(name, driver):
     given, runs = RUNS[name][0], []
     with running(driver, given) as specification:

@@ -12,6 +12,7 @@ from levis.model import Instance
 from levis.simulation import Outcome
 from levis_checks.auditing import Audit
 from levis_checks.judging.verdicts import ClaimResult, first_broken
+from levis_checks.validity import containment_risk
 from levis_lab.cli.output import console, say, table
 
 CONTAINMENT = "confidence-containment"
@@ -80,7 +81,10 @@ def promise(run: Audit) -> str:
     """What the theorem says of the event G at this run's radius."""
     if run.unmet_premises:
         return f"radius {run.radius}: G is not promised here: {'; '.join(run.unmet_premises)}."
-    return f"radius {run.radius}: this radius is proved valid, so G fails only with a small probability."
+    risk = containment_risk(run.parameters, run.radius)
+    return (
+        f"radius {run.radius}: this radius is proved valid, so G fails with a chance of {risk:.3g} at most."
+    )
 
 
 def contrast(paper: Audit, tight: Audit) -> str:

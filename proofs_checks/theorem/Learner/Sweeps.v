@@ -129,7 +129,8 @@ Lemma backup_contracts number number' V V' gap :
   near_minima h number e V -> near_minima h number' e V' -> 0 <= gap ->
   (forall s, (s < states)%nat -> (1 - kappa) * V s <= (1 + kappa) * V' s + gap) ->
   forall s, (s < states)%nat ->
-    (1 - kappa) * values (solved_backup number V) s <= (1 + kappa) * values (solved_backup number' V') s + (1 - q) * gap.
+    (1 - kappa) * values (solved_backup number V) s
+    <= (1 + kappa) * values (solved_backup number' V') s + (1 - q) * gap.
 Proof.
   intros ? ? ? close s is_state. destruct tolerance_facts as [? _], relative_error_facts as [? _].
   destruct (values_attained (solved_backup number' V') s) as (a & is_action & ->).
@@ -298,7 +299,7 @@ Proof. apply backup_is_optimistic, iterate_is_optimistic. Qed.
 (** No iterate passes the V* of the costs c + η. That is at most V* + ηT*, however small c_min is. *)
 Lemma iterate_under_perturbed i s : (s < states)%nat -> iterate i s <= @optimal_value (perturbed solver_error) Truth s.
 Proof.
-  pose proof (fun s => @optimal_value_nonnegative _ _ (perturbed_is_valid _ (proj1 solver_error_range)) s) as nonnegative.
+  pose proof (@optimal_value_nonnegative _ _ (perturbed_is_valid _ (proj1 solver_error_range))) as nonnegative.
   revert s. induction i as [| i IH]; intros s is_state; cbn [iterate]; [now apply nonnegative |].
   destruct (Nat.eq_dec s goal) as [-> | off_goal].
   - rewrite (values_constant _ _ 0) by apply backup_at_goal. now apply nonnegative.
@@ -313,8 +314,8 @@ Qed.
 Theorem settled_is_sound i : settled i -> sound_plan q e (sweep i).
 Proof.
   intros still. destruct tolerance_facts as [? _].
-  assert (close : forall s, (s < states)%nat -> iterate (S i) s - iterate i s < q /\ - q < iterate (S i) s - iterate i s).
-  { intros s is_state. apply Rabs_def2, (Rle_lt_trans _ _ _ (largest_over _ _ s is_state) still). }
+  assert (close : forall s, (s < states)%nat -> - q <= iterate (S i) s - iterate i s <= q).
+  { intros s is_state. apply absolute_between, Rlt_le, (Rle_lt_trans _ _ _ (largest_over _ _ s is_state) still). }
   split; change (values (sweep i)) with (iterate (S i)); auto using sweep_is_optimistic.
   - intros s is_state. split; [now apply iterate_is_optimistic |].
     apply (Rle_trans _ _ _ (iterate_under_perturbed _ s is_state)), perturbed_optimal_value; auto.

@@ -71,7 +71,8 @@ Proof.
   unfold bellman_term, martingale_term, switching_term, bellman_error. pose proof excess_facts.
   induction 1 as [| h a s' before IH]; rewrite regret_step; cbn [grand_total length]; rewrite S_INR.
   - pose proof (optimal_value_range (position []) (initial_is_state [])). unfold regret.
-    cbn [begins optimal_cost total_cost INR]. rewrite (first_value (position [])). destruct (position [] =? goal)%nat; lra.
+    cbn [begins optimal_cost total_cost INR]. rewrite (first_value (position [])).
+    destruct (position [] =? goal)%nat; lra.
   - pose proof (episode_credit before). lra.
 Qed.
 

@@ -96,7 +96,8 @@ Proof.
   rewrite Rmult_plus_distr_l. apply Rplus_le_compat.
   - rewrite Rmult_assoc, <- sqrt_mult_alt by lra.
     replace (unit * _) with (3 / 2 * (3 / 2) * (B * (omega * unit) * cost)) by field.
-    rewrite (sqrt_mult_alt (3 / 2 * (3 / 2))), sqrt_square by lra. pose proof (sqrt_pos (B * (omega * unit) * cost)). lra.
+    rewrite (sqrt_mult_alt (3 / 2 * (3 / 2))), sqrt_square by lra.
+    pose proof (sqrt_pos (B * (omega * unit) * cost)). lra.
   - apply Rle_trans with (15 / 2 * sqrt unit * (5 / 2 * B * sqrt unit)); [| nra].
     apply Rmult_le_compat_l, root_at_most; [lra | nra |].
     replace (_ * (_ * sqrt unit)) with (25 / 4 * B * (B * (sqrt unit * sqrt unit))) by field. rewrite square.
@@ -124,7 +125,8 @@ Proof.
   - destruct (size_large Lambda) as [_ sized]; [lra |]. apply Rmult_le_compat_l with (r := B) in sized; [| lra].
     pose proof (overhead_is_small _ late _ _ _ large covers wide (plan_count h)).
     destruct (call_bound_is_small _ late _ _ large covers).
-    pose proof (slope_is_small _ late _ _ _ large covers wide). pose proof (slope_nonnegative (length h) _ (proj1 wide)).
+    pose proof (slope_is_small _ late _ _ _ large covers wide).
+    pose proof (slope_nonnegative (length h) _ (proj1 wide)).
     pose proof (root_term Lambda (slope (length h) (radius_after h)) cost (plan_count h)).
     enough (step_loss * T <= share * cost) by lra.
     replace (step_loss * T) with (share * (cheapest * T)) by (field; lra). apply Rmult_le_compat_l; lra.

@@ -68,6 +68,15 @@ Proof.
   destruct (s =? goal)%nat; rewrite !S_INR; lra.
 Qed.
 
+(** With the paper's one start, the regret is (3.1) as printed. *)
+Theorem regret_with_one_start s h : (forall h, initial h = s) ->
+  regret h = total_cost h - INR (episodes h) * optimal_value s.
+Proof.
+  intros same. unfold regret. f_equal. induction h as [| step h IH]; [simpl; lra |].
+  destruct (episodes_step h step) as [-> _]. cbn [optimal_cost]. rewrite IH.
+  destruct h as [| [a s'] past]; cbn [begins position]; [| destruct (s' =? goal)%nat]; rewrite ?same; lra.
+Qed.
+
 (** Each episode is credited with at most B*. *)
 Lemma optimal_cost_under h : possible h -> optimal_cost h <= INR (episodes h) * max_value.
 Proof.
