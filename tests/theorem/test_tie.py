@@ -89,7 +89,7 @@ def test_the_bounds_are_the_same(driver, given, t, radius, plans, cost_per_step)
     truth, parameters = truth_of(given), given.parameters
     totals = Totals(truth)
     totals.t, totals.radius, totals.plans, totals.cost = t, radius, plans, cost_per_step * t
-    plan = SimpleNamespace(t=t, plans=plans, doublings=np.zeros(truth.levels))
+    plan = SimpleNamespace(t=t, plans=plans, doublings=np.zeros(truth.levels), doubt=0.0)
     calls = {each.form: each.bound for each in devi_call_bound.check(truth, plan)}
     default = levis.choose_parameters(given.instance, t, levels=1).perturbation
     with running(driver, given) as specification:
