@@ -1,6 +1,7 @@
 """A table as a picture: a panel for each panel, and a line with its band for each series."""
 
 import io
+import math
 from typing import Any
 
 import matplotlib
@@ -19,7 +20,8 @@ def draw(results: Results) -> bytes:
     """A PNG."""
     rows = [row for row in results.rows if row.x is not None and row.estimate is not None]
     panels, series = (list(dict.fromkeys(getattr(row, key) for row in rows)) for key in ("panel", "series"))
-    across, down = min(len(panels), PANELS_ACROSS), max(1, -(-len(panels) // PANELS_ACROSS))
+    down = max(1, math.ceil(len(panels) / PANELS_ACROSS))
+    across = math.ceil(len(panels) / down)
     figure = Figure(figsize=(4 + 2.8 * across, 0.6 + 3.4 * down), layout="constrained")
     if results.title:
         figure.suptitle(results.title, parse_math=False)
@@ -59,7 +61,7 @@ def _places(axes: Axes, scale: str, rows: list[Row]) -> dict[Any, float]:
     else:
         axes.set_xscale("log")
     if len(xs) <= 5:
-        axes.set_xticks(xs, [f"{x:g}" for x in xs])
+        axes.set_xticks(xs, [f"{x:.2g}" if x < 1 else f"{x:g}" for x in xs])
         axes.set_xticks([], minor=True)
     return {x: x for x in xs}
 

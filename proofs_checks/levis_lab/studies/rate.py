@@ -33,7 +33,7 @@ PRESETS = {
             "garnet": tuple(f"garnet:states=20,seed={seed}" for seed in range(4)),
             "gridworld": tuple(f"gridworld:size=4,wind={wind}" for wind in (0.01, 0.05, 0.2, 0.5)),
         },
-        tuple(1000 * 2**doubling for doubling in range(8)),
+        tuple(1000 * 2**doubling for doubling in range(7)),
         8,
     ),
 }
