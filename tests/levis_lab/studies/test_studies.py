@@ -2,6 +2,7 @@ import csv
 import json
 import math
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -16,13 +17,13 @@ from distributed import LocalCluster
 import levis
 from levis_checks import audit
 from levis_lab.studies import lab, store
-from levis_lab.studies.estimates import exponent, mean, proportion
+from levis_lab.studies.estimates import Estimate, exponent, mean, proportion
 from levis_lab.studies.jobs import Job, spawned_seeds
 from levis_lab.studies.models import slowed
 from levis_lab.studies.performing import perform
-from levis_lab.studies.running import STUDIES
+from levis_lab.studies.running import STUDIES, describe
 from levis_lab.studies.store import software
-from tests.support import DATA, unruly
+from tests.support import DATA, ROOT, unruly
 
 SMALL = Job(instance="two-state:d=2", episodes=50, radius=1e-4, checkpoints=(50,))
 RELEASED = DATA / "released" / "studies"
@@ -196,3 +197,19 @@ def test_slowing_shrinks_the_least_cost_and_keeps_the_values():
     assert slow.task.least_cost() == pytest.approx(instance.task.least_cost() / 10)
     assert levis.solve(slow).values == pytest.approx(levis.solve(instance).values)
     assert levis.solve(slow).max_steps == pytest.approx(10 * levis.solve(instance).max_steps)
+
+
+def test_the_docs_quote_the_stored_tables_of_the_full_presets():
+    folder, stored = ROOT / "docs" / "findings", set()
+    for path in folder.glob("*-full.json"):
+        summary = json.loads(path.read_bytes())
+        preset = json.loads(json.dumps(describe(STUDIES[summary["study"]].PRESETS["full"])))
+        assert summary["settings"].items() <= preset.items()
+    for path in folder.glob("*.csv"):
+        for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines()):
+            if row["estimate"]:
+                stored.add(str(Estimate(*(float(row[key]) for key in ("estimate", "low", "high")))))
+    page = (ROOT / "docs" / "findings.md").read_text(encoding="utf-8")
+    quoted = set(re.findall(r"[-\d.e+]+ \[[-\d.e+]+, [-\d.e+]+\]", page))
+    assert len(quoted) > 50
+    assert quoted <= stored
