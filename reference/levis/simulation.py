@@ -85,7 +85,7 @@ def starts_by_step(instance: Instance, generator: np.random.Generator) -> Iterat
         yield from instance.draw_starts(own, STARTS_DRAWN_AT_ONCE).tolist()
 
 
-class _Watched:
+class _CheckedEnvironment:
     """An environment that is not the model's own. The agent never hears of an impossible step."""
 
     def __init__(self, environment: Environment, instance: Instance) -> None:
@@ -131,7 +131,7 @@ def simulate(
     cap, optimal_values = step_cap(episodes, max_steps), instance.cost_scale * solve(instance).values
     completed, steps, cost, optimal_cost = 0, 0, 0.0, 0.0
     if not (isinstance(environment, ModelEnvironment) and environment.instance is instance):
-        environment = _Watched(environment, instance)
+        environment = _CheckedEnvironment(environment, instance)
     path, starting = transitions(agent, environment, instance.goal_state), True
     with suppress(PlanAbandonedError):
         while completed < episodes and steps < cap and (proceed is None or proceed(completed, steps)):

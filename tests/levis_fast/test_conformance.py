@@ -10,6 +10,7 @@ from levis.events import Step
 from levis.recording import block_of
 from levis_checks.conformance import check_vectors
 from levis_checks.engines import play
+from levis_checks.tolerances import Tolerances
 from tests.levis_fast.support import PARTS, assert_trace_conforms, path_of, request
 
 
@@ -67,3 +68,11 @@ def test_a_trace_conforms_across_blocks(tmp_path):
 def test_the_tight_radius_takes_the_place_of_a_scale(tmp_path):
     scaled = request("two-state:d=2", radius=0.001, algorithm="levis+").experiment
     assert_trace_conforms(tmp_path / "trace.jsonl", replace(scaled, tight=True), 100)
+
+
+def test_a_replay_allows_for_the_drift_of_its_own_plain_sums():
+    feature, steps = np.array([0.3, 0.7]), 400_000
+    term = np.outer(feature, feature)
+    plain = np.concatenate([np.eye(2)[None] / 9, np.broadcast_to(term, (steps, 2, 2))]).cumsum(axis=0)[-1]
+    drift = abs(np.linalg.det(plain) / np.linalg.det(np.eye(2) / 9 + steps * term) - 1)
+    assert Tolerances().numbers < drift < Tolerances().widening(plain, steps)

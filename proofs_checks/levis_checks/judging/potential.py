@@ -18,7 +18,7 @@ EDGES = np.concatenate(([0.0], (np.arange(FIRST + 1, LAST + 1) << DROPPED_BITS).
 
 
 def _bins(numbers: Floats | float) -> Integers:
-    return _leading_bits(numbers).clip(FIRST, LAST) - FIRST
+    return np.asarray(_leading_bits(numbers).clip(FIRST, LAST) - FIRST)
 
 
 class Potential:
