@@ -1,15 +1,19 @@
 """Every claim is deterministic given G and F, so no generated run may violate one."""
 
 from collections import Counter
+from dataclasses import replace
 
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from levis import Experiment
 from levis_checks import Auditor
 from levis_checks.conformance.strategies import experiments
+from levis_checks.falsifying import subject_of
 from levis_checks.lemmas import CLAIMS
-from tests.support import play
+from levis_checks.search import trial
+from levis_checks.tolerances import CLAIM_SLACK
+from tests.support import chosen_examples, play
 
 seeds, lengths = st.integers(0, 2**32), st.sampled_from([120, 1, 2, 7, 40, 400])
 
@@ -49,3 +53,14 @@ def test_no_run_of_a_baseline_violates_the_claims_that_it_shares(given, algorith
     assert "violated" not in verdicts.values()
     assert "optimism" in verdicts
     assert "variance-error-bound" not in verdicts
+
+
+@given(
+    chosen_examples(st.sampled_from([100, 10, 30, 300, 2000])),
+    st.sampled_from(["tight", "tight", "empirical"]),
+)
+def test_no_chosen_path_violates_a_claim(example, radius):
+    """Adversaries choose the ties and successors, on the search's models and over its range of parameters."""
+    played = trial.play(replace(subject_of("all", radius=radius), slack=CLAIM_SLACK), example)
+    assume(played.judged)
+    assert not played.violation, played.violation[:2]

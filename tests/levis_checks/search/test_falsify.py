@@ -1,0 +1,237 @@
+"""The search from Python. Most of it runs with no workers, whose start costs more than these searches."""
+
+import math
+import re
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import levis
+from levis_checks import assert_survives, claim, falsify, verify
+from levis_checks.search.rates import rate_of
+
+QUICK = {"workers": 0, "examples": 8, "max_steps": 20}
+HALF = 0.5
+
+
+class Lazy(levis.LevisPlusPlus):
+    def should_plan(self):
+        return self.determinant_growth() >= math.log(4) or self.time_has_doubled()
+
+
+def halved(steps):
+    return HALF * steps
+
+
+@claim(needs="G")
+def printed_error_sum(run):
+    """(D.5) as printed: ΣE_l ≤ 2R_l + R_{l+1}, with sums from t = 2 and β = β_T."""
+    widths = np.minimum(1, run.radius[-1] * run.uncertainties[1:]).sum(axis=0)
+    return (run.errors[1:].sum(axis=0) - 2 * widths[:-1] - widths[1:]).max(), 0
+
+
+@claim(needs="G")
+def noise_is_small(run):
+    return abs(run.noises[:, 0].cumsum()), 4 * run.true_variances[:, 0].cumsum() ** 0.5 + 5
+
+
+@claim
+def costs_are_halves(run):
+    return run.costs.cumsum(), halved(run.t)
+
+
+def repeated(result, path, **code):
+    """The failure that `verify` finds on the saved trace."""
+    result.counterexample.save(path)
+    replay = verify(path, **code)
+    assert replay.verdict == "conforms"
+    assert '"path":"chosen"' in path.read_text().partition("\n")[0]
+    return next(each.failure for each in replay.claims if each.id == result.counterexample.claim)
+
+
+def test_it_finds_the_printed_error_sum_of_the_errata(tmp_path):
+    result = falsify(printed_error_sum, workers=0, examples=100)
+    assert result.verdict == "refuted"
+    assert result.tightness is None  # the bound is 0
+    found = repeated(result, tmp_path / "found.jsonl", claims=[printed_error_sum])
+    assert found.observed == pytest.approx(result.counterexample.failure.observed)
+
+
+def test_it_finds_what_a_fourfold_determinant_breaks(tmp_path):
+    result = falsify("frozen-uncertainty", algorithm=Lazy, workers=0, examples=100)
+    assert result.verdict == "refuted"
+    assert repeated(result, tmp_path / "found.jsonl", algorithm=Lazy).t == result.counterexample.steps
+
+
+def test_a_chosen_path_refutes_what_fair_ones_leave_standing():
+    chosen = falsify(noise_is_small, workers=0, examples=100, max_steps=40)
+    found = chosen.counterexample
+    assert found.failure.t == found.steps <= 12
+    assert found.experiment.instance.costs.shape[0] == 2
+    instance, steps = found.experiment.instance, [e for e in found.events if isinstance(e, levis.Step)]
+    chances = [instance.transitions[step.state, step.action, step.next_state] for step in steps]
+    assert -math.inf < found.log10_probability <= np.log10(chances).sum() + 1e-9 < -3
+    fair = falsify(noise_is_small, paths="fair", workers=0, examples=20, max_steps=40)
+    assert (fair.verdict, fair.failure_rate.failures, fair.failure_rate.runs) == ("survived", 0, 9)
+
+
+def test_it_climbs_to_what_no_draw_reaches():
+    @claim
+    def needle(run):
+        """False only where log λ is within 0.05 of 2."""
+        return 1.05, 1 + abs(math.log(run.regularization) - 2)
+
+    options = {"algorithm": "random", "instance": "two-state:d=2", "workers": 0, "max_steps": 1}
+    result = falsify(needle, examples=600, **options)
+    assert result.verdict == "refuted"
+    assert result.closest[0].turns > 0
+
+
+def test_shrinking_leaves_one_step_and_round_numbers():
+    @claim
+    def small_dimension(run):
+        return run.dimension + 0 * run.t, 3.5
+
+    found = falsify(small_dimension, algorithm="random", workers=0, examples=100).counterexample
+    assert (found.steps, len(found.experiment.instance.theta)) == (1, 4)
+    assert set(found.experiment.instance.costs[0]) == {1.0}
+    assert found.experiment.parameters == levis.choose_parameters(found.experiment.instance, 100)
+
+
+def test_workers_change_nothing_and_get_code_that_they_cannot_import():
+    @claim
+    def local(run):
+        return halved(run.costs.cumsum()), run.t + 1
+
+    here, there = (
+        falsify(local, seed=3, workers=n, examples=40, max_steps=16, algorithm=Lazy) for n in (0, 2)
+    )
+    assert (here.examples, here.closest, here.searched) == (40, there.closest, there.searched)
+    assert falsify(local, seed=4, **QUICK).searched != falsify(local, seed=3, **QUICK).searched
+
+
+def test_nothing_is_refuted_after_an_event_has_failed():
+    def covered(run):
+        return run.misses, run.radius
+
+    def tiny(t, regression):
+        return 1e-9
+
+    assert falsify(claim(covered), radius=tiny, **QUICK | {"max_steps": 1}).verdict == "refuted"
+    result = falsify(claim(needs="G")(covered), radius=tiny, **QUICK)
+    assert (result.verdict, result.reason) == ("inconclusive", "the premises were never met")
+
+
+def test_a_claims_own_premises():
+    def small(run):
+        return run.regularization + 0 * run.t, 1
+
+    def early(run):
+        return run.t, 5
+
+    options = QUICK | {"algorithm": "random", "examples": 30}
+    assert falsify(claim(small), **options).verdict == "refuted"
+    assert falsify(claim(small), regularization=0.5, **options).tightness == 0.5
+    result = falsify(claim(given=lambda run: run.regularization <= 1)(small), **options)
+    assert result.verdict == "survived"
+    assert 0 < result.searched.judged < result.examples
+    assert falsify(claim(given=lambda run: run.t <= 4)(early), **options).tightness == 0.8
+    assert "line" in falsify(claim(given=lambda run: False)(early), **options).reason
+    assert falsify(claim(lambda run: (run.t, np.inf)), **options).verdict == "inconclusive"
+    with pytest.raises(levis.InputError, match="a premise must be True or False"):
+        falsify(claim(given=lambda run: run.weights)(early), **QUICK)
+
+
+@pytest.mark.parametrize(("excess", "verdict"), [(1e-7, "survived"), (1e-4, "refuted")])
+def test_roundoff_refutes_nothing(excess, verdict):
+    barely = claim(lambda run: (run.t * (1 + excess), run.t))
+    assert falsify(barely, algorithm="random", **QUICK).verdict == verdict
+
+
+def test_a_pinned_instance_is_the_only_model():
+    instance = levis.load_instance("mixture:states=3,d=2,cost=0.6")
+    result = falsify(costs_are_halves, instance=instance, **QUICK)
+    assert result.counterexample.experiment.instance is instance
+    assert list(result.searched.families) == ["pinned"]
+
+
+def test_a_level_that_a_run_lacks_is_no_mistake_but_other_errors_are():
+    second = claim(lambda run: (run.errors[:, 1], 2))
+    result = falsify(second, **QUICK | {"examples": 25, "max_steps": 2})
+    assert result.verdict == "survived"
+    assert result.searched.cut_short["too few levels for the claim"]
+    with pytest.raises(IndexError) as raised:
+        falsify(claim(lambda run: (run.errors[:, 100], 2)), **QUICK)
+    assert "two-state:d=3" in raised.value.__notes__[0]
+
+
+def test_a_claim_that_needs_three_steps_keeps_its_counterexample():
+    result = falsify(claim(lambda run: (run.t[2], 1)), algorithm="random", **QUICK)
+    assert result.counterexample.steps == 3
+
+
+def test_the_rate_on_fair_paths_covers_the_true_one():
+    @claim
+    def first_step_stays(run):
+        return run.next_states[0], 0.5
+
+    options = {"instance": "two-state:d=2,value=4,gap=0", "algorithm": "random", "max_steps": 1, "workers": 0}
+    result = falsify(first_step_stays, paths="fair", examples=400, **options)
+    rate = result.failure_rate
+    assert (result.verdict, rate.runs, rate.allowed) == ("refuted", 180, 0.01)
+    assert 0.1 < rate.low < 1 / 4 < rate.high < 0.4
+    assert (
+        falsify(first_step_stays, paths="fair", allowed_rate=0.3, examples=100, **options).verdict
+        == "survived"
+    )
+
+
+@pytest.mark.parametrize("failures", [0, 3, 20])
+def test_the_interval_is_exact(failures):
+    found = rate_of([True] * failures + [False] * (20 - failures), 0.01, 1, "")
+    assert (found.low, found.high) == pytest.approx(
+        stats.binomtest(failures, 20).proportion_ci(method="exact")
+    )
+
+
+def test_an_event_is_tried_on_fair_paths():
+    result = falsify("martingale-concentration", levels=3, **QUICK)
+    assert (result.verdict, result.paths, result.failure_rate.allowed) == ("survived", "fair", 0.03)
+
+
+def test_all_the_built_in_claims_at_once():
+    result = falsify("all", **QUICK)
+    assert (result.verdict, result.never_judged[-1]) == ("survived", "noise-proxy")
+    assert {("devi-call-bound", "printed"), ("error-sum", "repaired")} < {
+        (c.claim, c.form) for c in result.closest
+    }
+
+
+def test_the_assertion():
+    assert assert_survives("optimism", **QUICK).examples == 8
+    with pytest.raises(AssertionError, match=re.escape("at step 1 (as stated): observed 1 > bound 0.5")):
+        assert_survives(costs_are_halves, algorithm="random", **QUICK)
+    with pytest.raises(AssertionError, match="never met"):
+        assert_survives("noise-proxy", **QUICK)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("optimsm", {}, "levis claims"),
+        ("error-sum", {"algorithm": "levis"}, "does not declare error-sum"),
+        ("martingale-concentration", {"paths": "chosen"}, "only fair paths"),
+        ("optimism", {"paths": "lucky"}, "chosen or fair"),
+        ("optimism", {"allowed_rate": 0.1}, "for fair paths"),
+        ("optimism", {"seconds": math.nan}, "seconds"),
+        ("optimism", {"examples": 0}, "examples"),
+        ("optimism", {"levels": 0}, "levels"),
+        ("optimism", {"lam": 1}, "lam is not an option"),
+        ("optimism", {"instance": "two-state", "value_bound": 2}, "at least B"),
+        ("optimism", {"save": "no/such/folder.jsonl"}, "folder that exists"),
+    ],
+)
+def test_bad_input(name, options, message):
+    with pytest.raises(levis.InputError, match=message):
+        falsify(name, **QUICK | options)
