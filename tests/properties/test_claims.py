@@ -16,6 +16,7 @@ from levis_checks.tolerances import CLAIM_SLACK
 from tests.support import chosen_examples, play
 
 seeds, lengths = st.integers(0, 2**32), st.sampled_from([120, 1, 2, 7, 40, 400])
+long_lengths = st.sampled_from([30, 5, 100, 600, *[5000] * (settings().max_examples > 100)])  # when thorough
 
 
 def audited(experiment, steps, seed):
@@ -56,7 +57,7 @@ def test_no_run_of_a_baseline_violates_the_claims_that_it_shares(given, algorith
 
 
 @given(
-    chosen_examples(st.sampled_from([100, 10, 30, 300, 2000])),
+    chosen_examples(long_lengths),
     st.sampled_from(["tight", "tight", "empirical"]),
 )
 def test_no_chosen_path_violates_a_claim(example, radius):

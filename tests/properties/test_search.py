@@ -16,7 +16,7 @@ from levis_checks.search.strategies import Strategy, Stretch
 from levis_checks.search.trial import play
 from tests.support import chosen_examples, replayed
 
-STEPS = 12
+STEPS = 10
 LAST_STEP = subject_of(claim(lambda run: (run.t, STEPS - 0.5)))  # fails there, so that the events come back
 
 

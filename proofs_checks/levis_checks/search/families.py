@@ -72,6 +72,12 @@ def draw_model(generator: Generator) -> Model:
     )
 
 
+def coin(chance: float) -> Mixture:
+    """One state and one action, which reaches the goal with that chance."""
+    kernels = normalized(np.array([[[[1 - chance, chance]]]]))
+    return Mixture(family="coin", kernels=kernels, weights=np.ones(1), costs=np.ones((1, 1)))
+
+
 def _draw_costs(generator: Generator, states: int, actions: int) -> Floats:
     """Equal, of mixed sizes or all small, and sometimes with some that are tiny or 0."""
     costs = pick(generator, [Range(1.0, 1.0), Range(0.1, 1.0), COSTS, Range(0.01, 0.1)], [3, 3, 2, 1])

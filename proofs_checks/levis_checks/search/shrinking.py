@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import product
 
 from numpy.random import Generator
 
 from levis_checks.search.chance import pick
 from levis_checks.search.example import Example
+from levis_checks.search.families import coin
+from levis_checks.search.rules import FAIR
+from levis_checks.search.strategies import Strategy, Stretch
 from levis_checks.search.trial import Trial
 from levis_checks.search.workers import Workers
 
@@ -34,6 +38,8 @@ class Shrinker:
         """A smaller model is worth a longer run, and rounder numbers are worth a slightly longer one."""
         self.cut()
         self._repeat(lambda example: _simpler(example, min(self._most_steps, 2 * example.steps + 8)))
+        if self.best.example.model and self._accept_first(_tiny(self.best.example, self.best.steps - 1)):
+            self.cut()
         self._repeat(self._hastened)
         most_steps = min(self._most_steps, self.best.steps * 5 // 4)
         self._repeat(lambda example: _simpler(example, most_steps))
@@ -75,6 +81,12 @@ def _simpler(example: Example, steps: int) -> Iterator[Example]:
     yield from (replace(example, tuning=tuning) for tuning in example.tuning.plainer())
     yield from (replace(example, model=model) for model in (example.model.smaller() if example.model else ()))
     yield from (replace(example, strategy=strategy) for strategy in example.strategy.plainer())
+
+
+def _tiny(example: Example, steps: int) -> Iterator[Example]:
+    """The smallest models of all, which no chain of small changes may lead to."""
+    for rule, chance in product((FAIR, "rarest"), (0.01, 0.99, 0.1, 0.9, 0.5) if steps else ()):
+        yield replace(example, model=coin(chance), strategy=Strategy((Stretch(rule=rule),)), steps=steps)
 
 
 def _rounder(example: Example) -> Iterator[Example]:

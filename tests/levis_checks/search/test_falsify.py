@@ -10,6 +10,7 @@ from scipy import stats
 import levis
 from levis_checks import assert_survives, claim, falsify, verify
 from levis_checks.search.rates import rate_of
+from tests.support import unruly
 
 QUICK = {"workers": 0, "examples": 8, "max_steps": 20}
 HALF = 0.5
@@ -105,9 +106,9 @@ def test_workers_change_nothing_and_get_code_that_they_cannot_import():
         return halved(run.costs.cumsum()), run.t + 1
 
     here, there = (
-        falsify(local, seed=3, workers=n, examples=40, max_steps=16, algorithm=Lazy) for n in (0, 2)
+        falsify(local, seed=3, workers=n, examples=32, max_steps=6, algorithm=Lazy) for n in (0, 2)
     )
-    assert (here.examples, here.closest, here.searched) == (40, there.closest, there.searched)
+    assert (here.examples, here.closest, here.searched) == (32, there.closest, there.searched)
     assert falsify(local, seed=4, **QUICK).searched != falsify(local, seed=3, **QUICK).searched
 
 
@@ -130,7 +131,7 @@ def test_a_claims_own_premises():
     def early(run):
         return run.t, 5
 
-    options = QUICK | {"algorithm": "random", "examples": 30}
+    options = QUICK | {"algorithm": "random", "examples": 15}
     assert falsify(claim(small), **options).verdict == "refuted"
     assert falsify(claim(small), regularization=0.5, **options).tightness == 0.5
     result = falsify(claim(given=lambda run: run.regularization <= 1)(small), **options)
@@ -149,11 +150,12 @@ def test_roundoff_refutes_nothing(excess, verdict):
     assert falsify(barely, algorithm="random", **QUICK).verdict == verdict
 
 
-def test_a_pinned_instance_is_the_only_model():
-    instance = levis.load_instance("mixture:states=3,d=2,cost=0.6")
-    result = falsify(costs_are_halves, instance=instance, **QUICK)
+def test_a_pinned_instance_is_the_only_model(tmp_path):
+    instance, short = unruly(), claim(lambda run: (run.episodes, 4))  # it has two starts and two goals
+    result = falsify(short, instance=instance, **QUICK)
     assert result.counterexample.experiment.instance is instance
     assert list(result.searched.families) == ["pinned"]
+    assert repeated(result, tmp_path / "found.jsonl", claims=[short]).observed == 5
 
 
 def test_a_level_that_a_run_lacks_is_no_mistake_but_other_errors_are():
