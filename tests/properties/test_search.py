@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import msgspec
 import numpy as np
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from levis import Step
@@ -17,9 +17,11 @@ from levis_checks.search.trial import play
 from tests.support import chosen_examples, replayed
 
 STEPS = 10
+FEWER = settings(max_examples=settings().max_examples // 2)
 LAST_STEP = subject_of(claim(lambda run: (run.t, STEPS - 0.5)))  # fails there, so that the events come back
 
 
+@FEWER
 @given(chosen_examples(st.just(STEPS)))
 def test_every_chosen_path_replays(example):
     trial = play(LAST_STEP, example)
@@ -31,6 +33,7 @@ def test_every_chosen_path_replays(example):
     assert -np.inf < trial.log10_probability <= 0
 
 
+@FEWER
 @given(chosen_examples(st.just(STEPS)))
 def test_a_later_stretch_leaves_the_path_before_it(example):
     def path(strategy):

@@ -25,6 +25,16 @@ class Mixture:
     weights: Floats  # θ*
     costs: Floats  # [s][a]
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Mixture) and self._contents() == other._contents()
+
+    def __hash__(self) -> int:
+        return hash(self._contents())
+
+    def _contents(self) -> tuple[object, ...]:
+        arrays = self.kernels, self.weights, self.costs
+        return self.family, self.kernels.shape, *(array.tobytes() for array in arrays)
+
     def __str__(self) -> str:
         d, states, actions, _ = self.kernels.shape
         lines = [f"states 0 to {states}, from 0 to the goal {states}; d = {d}, θ* = {_listed(self.weights)}"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Protocol, Self
 
 from numpy.random import Generator
@@ -22,6 +23,8 @@ class Model(Protocol):
     @property
     def family(self) -> str: ...
 
+    def __hash__(self) -> int: ...
+
     def instance(self) -> Instance: ...
 
     def resized(self, generator: Generator) -> "Model":
@@ -33,6 +36,12 @@ class Model(Protocol):
     def smaller(self) -> Iterator["Model"]: ...
 
     def rounder(self) -> Iterator["Model"]: ...
+
+
+@lru_cache(maxsize=2)
+def instance_of(model: Model) -> Instance:
+    """Runs in a row often share a model, whose V* costs more than a short run."""
+    return model.instance()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -37,7 +37,7 @@ def hardest(settings: Sequence[Example], raced: Sequence[Trial]) -> tuple[Exampl
 
 
 def _setting(example: Example) -> tuple[object, ...]:
-    return str(example.model), frozenset(example.tuning.departures.items()), example.steps
+    return example.model, frozenset(example.tuning.departures.items()), example.steps
 
 
 def _hardness(trials: Sequence[Trial]) -> tuple[float, float]:

@@ -21,6 +21,7 @@ from levis_checks.judging.claim import Claim
 from levis_checks.judging.verdicts import ClaimResult, Failure, Point
 from levis_checks.search.adversary import Adversary
 from levis_checks.search.example import SHORTEST, Example
+from levis_checks.search.models import instance_of
 from levis_checks.search.tuning import RANGES
 from levis_checks.search.watching import Watch
 from levis_checks.tolerances import SEARCH_SLACK
@@ -44,7 +45,7 @@ class Subject:
 
     def setting(self, example: Example) -> tuple[Instance, Parameters]:
         """Raises `InputError` if the example is no valid model, or does not suit the pinned parameters."""
-        instance = example.model.instance() if example.model else self.instance
+        instance = instance_of(example.model) if example.model else self.instance
         if instance is None:
             raise ValueError("an example with no model needs a pinned instance")
         return instance, example.tuning.parameters(instance, self.pinned)
