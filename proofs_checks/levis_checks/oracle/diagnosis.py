@@ -16,6 +16,7 @@ from levis.experiment import Experiment
 from levis.formats.trace import PlanRecord, StepRecord
 from levis_checks.oracle.comparing import are_close
 from levis_checks.oracle.divergence import Divergence
+from levis_checks.oracle.lines import StepLines
 from levis_checks.oracle.memory import Memory, restore
 from levis_checks.tolerances import Tolerances
 
@@ -39,11 +40,11 @@ class Scene:
         self.steps: list[StepRecord] = []
         self.plans: dict[int, PlanRecord] = {}
 
-    def add(self, before_the_last: Memory, steps: Sequence[StepRecord]) -> None:
+    def add(self, before_the_last: Memory, steps: StepLines) -> None:
         if before_the_last.t < EARLY and len(self.steps) + len(steps) == before_the_last.t + 1:
-            self.steps += steps
+            self.steps += steps.records()
         else:
-            self.start, self.steps, self.plans = before_the_last, [steps[-1]], {}
+            self.start, self.steps, self.plans = before_the_last, [*steps[-1:].records()], {}
 
 
 def explanations(

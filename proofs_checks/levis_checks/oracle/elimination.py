@@ -4,17 +4,17 @@ Given the weights, Σ and b are cumulative sums. Gaussian elimination then write
 and c = L⁻¹b it gives xᵀΣ⁻¹x = Σ z²/D, ⟨x, θ⟩ = Σ z·c/D and det Σ = Π D.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from levis.arrays import Floats
-from levis_checks.judging.grams import Followed, Stretch
 from levis_checks.oracle.memory import Sums
-from levis_checks.tolerances import SUM_ROUNDOFF
 
 
-class Eliminated(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Eliminated:
     """Column k is the state after k steps, and its x is that of the next step."""
 
     rows: list[Floats]  # row i of [DLᵀ | c | z] from its diagonal on, as [entry][level][column]
@@ -23,13 +23,14 @@ class Eliminated(NamedTuple):
         """⟨x_l, θ_l⟩ before each step."""
         return np.asarray(sum(row[-1] * row[-2] / row[0] for row in self.rows))[:, :-1]
 
+    @cached_property
     def uncertainties(self) -> Floats:
         """‖x_l‖ in Σ_l⁻¹ before each step."""
         return np.asarray(np.abs(sum(row[-1] ** 2 / row[0] for row in self.rows)) ** 0.5)[:, :-1]
 
     def norms(self, vectors: Floats) -> Floats:
-        """Of [i][level][step] in Σ_l, after each step."""
-        rows = [row[:-2, :, 1:] for row in self.rows]
+        """Of [i][level][step] in Σ_l, after each of the first steps."""
+        rows = [row[:-2, :, 1 : vectors.shape[2] + 1] for row in self.rows]
         terms = (np.einsum("jln,jln->ln", row, vectors[i:]) ** 2 / row[0] for i, row in enumerate(rows))
         return np.asarray(np.abs(sum(terms)) ** 0.5)
 
@@ -48,33 +49,15 @@ class Eliminated(NamedTuple):
 def eliminate(start: Sums, features: Floats, targets: Floats, squared_weights: Floats) -> Eliminated:
     """`features` are [i][level][step], and the last two [level][step]."""
     dimension, levels, steps = features.shape
-    rows = [np.zeros((dimension - i + 2, levels, steps + 1)) for i in range(dimension)]
+    rows = [np.empty((dimension - i + 2, levels, steps + 1)) for i in range(dimension)]
     for i, row in enumerate(rows):
         weighted = features[i] / squared_weights
         row[:-2, :, 0], row[-2, :, 0] = start.grams[:, i, i:].T, start.responses[:, i]
         np.multiply(weighted, features[i:], out=row[:-2, :, 1:])
         np.multiply(weighted, targets, out=row[-2, :, 1:])
         np.cumsum(row[:-1], axis=2, out=row[:-1])
-        row[-1, :, :-1] = features[i]
+        row[-1, :, :-1], row[-1, :, -1] = features[i], 0.0
     for i, row in enumerate(rows):
         for j in range(1, dimension - i):
             rows[i + j] -= row[j] / row[0] * row[j:]
     return Eliminated(rows)
-
-
-def follow_grams(stretch: Stretch, everything: bool) -> Followed:
-    """A twin of the claims' own `follow_grams` that is quicker on long blocks of small matrices."""
-    features, weights = stretch.features.T.take(stretch.rows, axis=2), stretch.squared_weights.T
-    errors = np.concatenate([stretch.first_estimates.T[..., None], stretch.estimates.T], axis=2)
-    errors -= stretch.theta[:, None, None]
-    solved = eliminate(Sums(stretch.grams, 0 * stretch.first_estimates), features, 0 * weights, weights)
-    by_level, before = features.transpose(1, 0, 2), errors[..., :-1].transpose(1, 0, 2)
-    planned_squares = np.einsum("lin,lin->ln", before, stretch.planned_grams @ before)
-    rows = slice(None if everything else 0)
-    return Followed(
-        grams=stretch.grams + (by_level / weights[:, None]) @ by_level.mT,
-        misses=solved.norms(errors[..., 1:]).T,
-        planned_misses=np.sqrt(np.abs(planned_squares)).T[rows],
-        uncertainties=solved.uncertainties().T[rows],
-        roundoff=len(stretch.rows) * SUM_ROUNDOFF,
-    )

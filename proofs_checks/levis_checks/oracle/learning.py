@@ -23,6 +23,7 @@ from levis_checks.oracle.comparing import are_apart, are_close, require_close
 from levis_checks.oracle.divergence import DisagreementError, DivergenceError
 from levis_checks.oracle.lines import StepLines
 from levis_checks.oracle.memory import Memory, memory_of, restore
+from levis_checks.oracle.norms import KnownNorms
 from levis_checks.oracle.screen import Screened, Terms, first_memory, screen
 from levis_checks.tolerances import SCREENED_CONDITION, Tolerances
 
@@ -39,9 +40,10 @@ class Learning:
         tolerances: Tolerances,
         branches: Branches,
         loosen: Callable[[float], None],
+        norms: KnownNorms | None,
     ) -> None:
         self.experiment, self.agent, self.tolerances = experiment, agent, tolerances
-        self._branches, self._loosen = branches, loosen
+        self._branches, self._loosen, self._norms = branches, loosen, norms
         self.screening = can_screen(experiment)
         self.memory = self.before = first_memory(experiment) if self.screening else memory_of(agent)
         self.screened_steps, self.given = 0, Counter[str]()  # of the steps that had each optional field
@@ -84,7 +86,7 @@ class Learning:
 
     def _by_step(self, steps: StepLines) -> tuple[StepBlock, DivergenceError | None]:
         agent, learned, parts, error = self.agent, [], [], None
-        for i, record in enumerate(steps.records):
+        for i, record in enumerate(steps.records()):
             self.before, regressions = memory_of(agent), (agent.current, agent.planned)
             learned.append(agent.learn(record.state, record.action, record.next_state))
             features = agent.task.pair_features(record.state, record.action, agent.powers)
@@ -108,15 +110,18 @@ class Learning:
         suspect = np.zeros(count, bool)
         for field, expected in (("weights", block.squared_weights), ("estimates", block.estimates)):
             found = getattr(steps, field)[:count]
-            if found.given.any():
+            least = self._allowed(field, np.array(max(0.0, expected.min())), widening)  # of any entry
+            if found.given.any() and not np.abs(found.numbers - expected).max() <= least:
                 apart = are_apart(expected, found.numbers, self._allowed(field, expected, widening))
-                suspect |= found.given & apart.reshape(count, -1).any(axis=1) if apart.any() else False
+                suspect |= found.given & apart.reshape(count, -1).any(axis=1)
         if suspect.any():
             return self._explain(screened, steps, int(suspect.argmax()))
         self.before, self.memory = screened.memory(count - 1), after
         self._hand_over(screened)
         self._branches.add_weights(screened.terms)
         self.screened_steps += count
+        if self._norms:
+            self._norms.note(screened)
         return block, None
 
     def _explain(

@@ -117,7 +117,7 @@ class Path:
         return np.where(self._keys[places] == keys, places, -1)
 
     def _explain(self, field: str, t: int, before: int, step: StepLines) -> DivergenceError:
-        instance, (record,) = self.instance, step.records
+        instance, (record,) = self.instance, step.records()
         if field == "t":
             return DivergenceError(t, field, t, record.t)
         if field == "state":

@@ -27,6 +27,7 @@ from levis_checks.oracle.diagnosis import Scene
 from levis_checks.oracle.divergence import DivergenceError
 from levis_checks.oracle.learning import Learning
 from levis_checks.oracle.lines import StepLines
+from levis_checks.oracle.norms import KnownNorms
 from levis_checks.oracle.path import Path, policy_of
 from levis_checks.oracle.plans import Backup, Planning, back_up, deciding, require_devi, require_usable
 from levis_checks.tolerances import TIE_NOISE, Tolerances
@@ -44,6 +45,7 @@ class Replay:
         *,
         relaxed: bool,
         tie_tolerance: float,
+        norms: KnownNorms | None = None,
     ) -> None:
         self.experiment, self.choices, self.tolerances, self.relaxed = (
             experiment,
@@ -62,7 +64,7 @@ class Replay:
         margin = max(tolerances.numbers, instance.rounding)
         self.path = Path(instance, choices, policy, self._optimal, margin)
         self.learning = (
-            Learning(experiment, self.agent, tolerances, self.branches, self._loosen)
+            Learning(experiment, self.agent, tolerances, self.branches, self._loosen, norms)
             if isinstance(self.agent, LevisPlusPlus)
             else None
         )
@@ -78,7 +80,7 @@ class Replay:
             except DivergenceError as raised:
                 error = raised
             if error:
-                error.divergence = replace(error.divergence, line=steps.lines[count - 1])
+                error.divergence = replace(error.divergence, line=int(steps.lines[count - 1]))
                 raise error
             steps = steps[count:]
 
@@ -141,7 +143,7 @@ class Replay:
         count, error = self.path.first_wrong(steps)
         if not count:
             if self.learning:
-                self.scene.add(self.learning.memory, steps.records[:1])
+                self.scene.add(self.learning.memory, steps[:1])
             return 1, error
         count, error = self._learn(steps[:count])
         self.steps += count
@@ -152,11 +154,11 @@ class Replay:
 
     def _learn(self, steps: StepLines) -> tuple[int, DivergenceError | None]:
         if self.learning is None:
-            for record in steps.records:
+            for record in steps.records():
                 self.agent.observe(record.state, record.action, record.next_state)
             return len(steps), None
         block, error = self.learning.learn(steps)
-        self.scene.add(self.learning.before, steps.records[: len(block.t)])
+        self.scene.add(self.learning.before, steps[: len(block.t)])
         if self._auditor:
             self._auditor.take_steps(block)
         return len(block.t), error

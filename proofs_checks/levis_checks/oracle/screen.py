@@ -16,7 +16,7 @@ from levis.experiment import Experiment
 from levis.model import Task
 from levis.parameters import Parameters
 from levis.recording import StepBlock
-from levis_checks.oracle.elimination import eliminate
+from levis_checks.oracle.elimination import Eliminated, eliminate
 from levis_checks.oracle.lines import StepLines
 from levis_checks.oracle.memory import Memory, Sums
 from levis_checks.tolerances import SETTLED_WEIGHTS
@@ -68,6 +68,7 @@ class Screened:
     growths: Floats  # log(det Σ_l / det Σ̂_l) after the last step
     features: Floats  # [i][level][step]
     targets: Floats  # [level][step]
+    solved: Eliminated
 
     def __len__(self) -> int:
         return len(self.block.t)
@@ -117,7 +118,7 @@ def screen(experiment: Experiment, start: Memory, steps: StepLines, doubt: float
         widths = radius * np.sqrt(frozen_norms).T.take(played, axis=1)
         for _ in range(ROUNDS):
             solved = eliminate(start.current, features, targets, guess)
-            terms = Terms(steps.t, solved.means(), widths, solved.uncertainties() / task.dimension**0.5)
+            terms = Terms(steps.t, solved.means(), widths, solved.uncertainties / task.dimension**0.5)
             weights, guess = guess, terms.squared_weights
             settled = (np.abs(guess - weights) <= SETTLED_WEIGHTS * guess).all(axis=0)
             if settled.all():
@@ -142,7 +143,7 @@ def screen(experiment: Experiment, start: Memory, steps: StepLines, doubt: float
         squared_weights=weights.T[:count],
         estimates=estimates.T[:count],
     )
-    return Screened(start, block, terms, growths[:, count - 1], features, targets)
+    return Screened(start, block, terms, growths[:, count - 1], features, targets, solved)
 
 
 def _powers(q_values: Floats, given: Parameters) -> Floats:

@@ -19,15 +19,13 @@ from levis.schedules import Radius
 from levis.simulation import Proceed
 from levis.tolerances import VALUE_BOUND_SLACK
 from levis_checks.auditor import Auditor
-from levis_checks.judging import grams
 from levis_checks.judging.claim import Claim
 from levis_checks.judging.verdicts import ClaimResult
-from levis_checks.oracle import elimination
 from levis_checks.oracle.branches import Branch, keeps
 from levis_checks.oracle.diagnosis import Mistake, explanations
 from levis_checks.oracle.divergence import DisagreementError, Divergence, DivergenceError
-from levis_checks.oracle.learning import can_screen
-from levis_checks.oracle.lines import Lines, StepLines, passages, seldom_collecting
+from levis_checks.oracle.lines import Lines, StepLines, passages
+from levis_checks.oracle.norms import KnownNorms
 from levis_checks.oracle.replay import Replay
 from levis_checks.own_code import load_algorithm, load_claims, load_radius
 from levis_checks.tolerances import CLAIM_SLACK, LARGEST_WIDENING, ROUNDED_INSTANCE_FACTOR, Tolerances
@@ -132,9 +130,11 @@ def verify_lines(
     del header
     if is_variant(experiment.algorithm) and not keeps(experiment, "act"):
         choices = Choices(path=choices.path, ties="the variant's own")
-    follow = elimination.follow_grams if can_screen(experiment) else grams.follow_grams
-    auditor = Auditor(experiment, claims=claims, relaxed=relaxed, slack=slack, follow=follow)
-    replay = Replay(experiment, choices, tolerances, auditor, relaxed=relaxed, tie_tolerance=tie_tolerance)
+    norms = KnownNorms(experiment.instance.theta)
+    auditor = Auditor(experiment, claims=claims, relaxed=relaxed, slack=slack, follow=norms)
+    replay = Replay(
+        experiment, choices, tolerances, auditor, relaxed=relaxed, tie_tolerance=tie_tolerance, norms=norms
+    )
     result = diagnosed(run_replay(replay, lines, proceed), replay, mistakes)
     results, notes = _on_the_trace(auditor, replay)
     return replace(result, claims=results, not_checked=result.not_checked + notes)
@@ -152,8 +152,7 @@ def run_replay(replay: Replay, lines: Lines, proceed: Proceed | None = None) -> 
     """Everything but the claims, for the lines after the header."""
     divergence, reason, problem, experiment = None, None, None, replay.experiment
     try:
-        with seldom_collecting():
-            reason = _feed(replay, lines, proceed)
+        reason = _feed(replay, lines, proceed)
     except DivergenceError as error:
         divergence, problem = error.divergence, error.problem
     except UncertifiedError as error:

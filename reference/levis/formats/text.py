@@ -17,6 +17,7 @@ from levis.errors import InputError
 Record = TypeVar("Record")
 VERSION = 1  # of a format that has only one
 Version = Annotated[int, msgspec.Meta(ge=VERSION, le=VERSION)]
+READ_BYTES = 2**17  # at a time; the default costs a long trace a system call every dozen lines
 SHORT_LINE = 2**20  # bytes; no limit is within its reach
 NUMBER_AS_TEXT = r"Expected `(int|float)[^`]*`, got `str`"
 
@@ -40,9 +41,9 @@ def located(place: object) -> Iterator[None]:
 
 def open_bytes(path: Path, mode: Literal["rb", "wb"] = "rb") -> IO[bytes]:
     """Open `path`, through gzip if its name ends in `.gz`."""
-    return (
-        cast(IO[bytes], gzip.open(path, mode, compresslevel=3)) if path.suffix == ".gz" else path.open(mode)
-    )
+    if path.suffix == ".gz":
+        return cast(IO[bytes], gzip.open(path, mode, compresslevel=3))
+    return path.open(mode, READ_BYTES if mode == "rb" else -1)
 
 
 def parse(data: bytes) -> Any:

@@ -8,10 +8,10 @@ import pytest
 import levis
 from levis_checks.faults.catalogue import FAULTS
 from levis_checks.faults.planting import planted
-from levis_checks.judging import grams
-from levis_checks.oracle import elimination
+from levis_checks.judging.grams import follow_grams
 from levis_checks.oracle.lines import passages
 from levis_checks.oracle.memory import memory_of
+from levis_checks.oracle.norms import KnownNorms
 from tests.support import experiment, replayed, trace_of
 
 GIVEN = experiment("two-state:d=2", 1e-4, levels=3)
@@ -41,23 +41,19 @@ def test_weights_that_are_left_out_are_found_by_guessing():
     assert (replayed(lines).verdict, replayed(lines).screened_steps) == ("conforms", 300)
 
 
-def test_the_two_ways_to_follow_the_grams_agree():
-    generator = np.random.default_rng(0)
-    start = np.array([np.eye(3) + 0.5] * 2)
-    stretch = grams.Stretch(
-        2 * start,
-        start,
-        generator.normal(size=(2, 3)),
-        generator.normal(size=3),
-        generator.normal(size=(4, 2, 3)),
-        generator.integers(4, size=9),
-        generator.uniform(0.1, 2, (9, 2)),
-        generator.normal(size=(9, 2, 3)),
-    )
-    for everything in (True, False):
-        both = (module.follow_grams(stretch, everything) for module in (elimination, grams))
-        for ours, theirs in zip(*both, strict=True):
-            np.testing.assert_allclose(ours, theirs, rtol=1e-12)
+def test_the_claims_get_the_norms_that_they_would_have_computed(monkeypatch):
+    served, known = [], KnownNorms.__call__
+
+    def compared(self, stretch, everything):
+        served.append(len(stretch.rows) * bool(self._waiting))
+        ours = known(self, stretch, everything)
+        for found, expected in zip(ours, follow_grams(stretch, everything), strict=True):
+            np.testing.assert_allclose(found, expected, rtol=1e-9)
+        return ours
+
+    monkeypatch.setattr(KnownNorms, "__call__", compared)
+    monkeypatch.setattr("levis_checks.oracle.lines.LONGEST_BLOCK", 7)
+    assert (replayed(LINES).verdict, sum(served)) == ("conforms", 300)
 
 
 def test_rows_of_the_right_total_length_are_still_malformed():
