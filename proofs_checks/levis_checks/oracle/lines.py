@@ -23,6 +23,7 @@ from levis_checks.oracle.comparing import as_shaped
 Lines = Iterator[tuple[int, Any]]  # the number of each, and its JSON value or its record
 LONGEST_BLOCK = 4096  # steps
 BLOCK_FLOATS = 2**19  # the size of a block's Gram matrices together
+KEPT_FLOATS = 3 * 2**20
 INTEGERS = 5  # of a step: its line, t, s, a and s′
 
 
@@ -84,6 +85,7 @@ class _Packed(NamedTuple):
 def passages(lines: Lines, levels: int, dimension: int) -> Iterator[tuple[int, Passage]]:
     """Each passage, after the number of its first line. What precedes a bad line comes before its error."""
     longest = max(1, min(LONGEST_BLOCK, BLOCK_FLOATS // (max(1, levels) * dimension**2)))
+    np.empty(KEPT_FLOATS)  # once it has freed this much, glibc keeps a block's memory for the next one
     while True:
         steps = _Packed([], [], [])
         try:
