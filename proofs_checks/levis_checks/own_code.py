@@ -16,6 +16,7 @@ from levis.algorithms import Algorithm, class_of, is_variant, name_of
 from levis.errors import InputError
 from levis.formats.text import located
 from levis.schedules import Radius, scale_of, schedule_name
+from levis.tight_radius import TightRadius
 from levis_checks.judging.claim import Claim
 
 _loaded: set[str] = set()  # the files, as they were named
@@ -111,7 +112,7 @@ def radius_option(radius: Radius) -> str:
     """What follows `--radius` to get `radius`."""
     if not callable(radius):
         return str(radius)
-    return "tight" if schedule_name(radius) == "tight" else _reference(radius, schedule_name(radius))
+    return "tight" if isinstance(radius, TightRadius) else _reference(radius, schedule_name(radius))
 
 
 def _reference(defined: Any, name: str) -> str:

@@ -13,6 +13,7 @@ from levis.hooks import check_hooks
 from levis.model import Instance
 from levis.parameters import Parameters
 from levis.schedules import Radius, Schedule, require_meaning, scale_of, schedule_name, start_schedule
+from levis.tight_radius import TightRadius
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -61,7 +62,7 @@ class Experiment:
     @property
     def tight(self) -> bool:
         """Whether the radius contains θ* by construction."""
-        return self.radius_label == "tight"
+        return self.radius == "tight" or isinstance(self.radius, TightRadius)
 
     def make_agent(
         self, generator: np.random.Generator, listener: Listener = ignore, minimizer: Minimizer | None = None

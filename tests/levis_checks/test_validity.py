@@ -1,5 +1,6 @@
 import pytest
 
+import levis_checks
 from levis_checks.validity import unmet_premises
 from tests.support import experiment
 
@@ -37,3 +38,12 @@ def test_an_audit_says_whether_a_failure_of_g_was_promised_to_be_rare(cli):
     line = "audit", "two-state:d=3", "--episodes", 300, "--radius", 0
     assert "G is not promised here: radius_scale = 0 is under" in cli(*line).out
     assert cli(*line[:3], 5, "--radius", 0.1, "--json").json["runs"][0]["unmet_premises"] == []
+
+
+def test_a_schedule_gains_nothing_by_the_name_of_a_built_in_one():
+    def tight(t, regression):
+        return 0.01
+
+    result = levis_checks.audit("two-state:d=2", 20, radius=tight)
+    assert result.claim("confidence-containment").verdict == "premise-failed"
+    assert result.unmet_premises == ["nothing is proved of the schedule tight"]

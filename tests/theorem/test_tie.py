@@ -12,17 +12,19 @@ import levis
 from levis.proved_radius import proved_radius
 from levis.radius import paper_radius
 from levis_checks import Tolerances, claim
-from levis_checks.conformance.catalogue import RUN_VECTORS
+from levis_checks.conformance.cases import default_cases
 from levis_checks.conformance.strategies import experiments
 from levis_checks.judging.facts import Totals
 from levis_checks.judging.truth import truth_of
 from levis_checks.lemmas import devi_call_bound, recursion, regret_bound
+from levis_checks.oracle.branches import BRANCHES
 from tests.support import experiment, replayed, tabular, unruly
 from tests.theorem.extracted import build_driver, running
 
 pytestmark = pytest.mark.coq
 THREE_ACTIONS = [[[0.5, 0.5], [0, 1], [0.8, 0.2]], [[0, 1]] * 3]
-RUNS = {name: (scenario.request().experiment, scenario.steps) for name, scenario in RUN_VECTORS.items()} | {
+# The specification measures its history at every step, so its time grows as T². The long case is cut short.
+RUNS = {case.name: (case.experiment, min(case.max_steps, 6000)) for case in default_cases()} | {
     "paper": (experiment(radius="paper"), 200),
     "proved": (experiment("mixture", "proved"), 300),
     "empirical": (experiment(radius="empirical"), 1500),
@@ -43,11 +45,13 @@ def verified(driver, given, steps, **options):
         return replayed(specification.trace(steps), Tolerances(), **options)
 
 
-def test_verify_accepts_its_traces(driver):
+def test_verify_accepts_its_traces_and_every_branch_decides(driver):
     results = {name: verified(driver, *run) for name, run in RUNS.items()}
     for name, result in results.items():
         assert (result.verdict, result.steps) == ("conforms", RUNS[name][1]), (name, result)
         assert not [each for each in result.claims if each.verdict == "violated"]
+    decided = {branch.id for result in results.values() for branch in result.branches if branch.count}
+    assert BRANCHES.keys() - decided == {"radius-overflow"}  # the test of the bounds has such t
 
 
 @pytest.mark.parametrize(
@@ -60,12 +64,10 @@ def test_verify_accepts_its_traces(driver):
     ids=["HOME", "the trigger", "the radius"],
 )
 def test_a_changed_specification_diverges(change, tmp_path):
-    assert verified(build_driver(tmp_path, *change), *RUNS["run-two-state"]).verdict == "diverges"
+    assert verified(build_driver(tmp_path, *change), *RUNS["two-state"]).verdict == "diverges"
 
 
-@pytest.mark.parametrize(
-    "name", ["run-mixture", "run-zero-costs", "random starts, a dead end and costs over 1"]
-)
+@pytest.mark.parametrize("name", ["mixture", "zero-costs", "random starts, a dead end and costs over 1"])
 def test_the_regret_and_the_sums_of_f_are_the_same(name, driver):
     given, runs = RUNS[name][0], []
     with running(driver, given) as specification:

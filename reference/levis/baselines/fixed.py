@@ -57,7 +57,7 @@ class RandomPolicy(FixedPolicy):
 
     @staticmethod
     def preferences(instance: Instance) -> Floats:
-        return 1.0 - instance.task.available
+        return np.where(instance.task.available, 0.0, 1.0)
 
 
 class OptimalPolicy(FixedPolicy):
