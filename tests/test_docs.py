@@ -23,6 +23,7 @@ NOT_HERE = (
     "pytest",
     "python -m tests.benchmarks",
     "--preset full",
+    "levis prove --theorem",
 )
 
 

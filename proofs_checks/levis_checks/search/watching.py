@@ -44,6 +44,7 @@ class Watch:
         """Both sides at every step, at the level that failed. Empty for a claim that is judged in blocks."""
         if not (sides := self._sides.get(failure.form)):
             return []
-        where = failure.where.values()
-        observed, bound = (np.asarray(side)[:, *where].tolist() for side in (sides.observed, sides.bound))
+        where = tuple(failure.where.values())
+        observed = np.moveaxis(np.asarray(sides.observed), 0, -1)[where].tolist()
+        bound = np.moveaxis(np.asarray(sides.bound), 0, -1)[where].tolist()
         return list(map(Point, np.ravel(np.asarray(sides.t, dtype=int)).tolist(), observed, bound))

@@ -9,6 +9,7 @@ THEOREMS = {
     "bellman-uniqueness": ("optimal_policy_exists", "bellman_solution_is_unique"),
     "empirical-containment": ("empirical_containment",),
     "empirical-regret-bound": ("empirical_regret_bound", "empirical_perturbed_regret_bound"),
+    "random-starts": ("regret_bound_with_random_starts", "perturbed_regret_bound_with_random_starts"),
     "two-state": ("two_state_regret_bound", "two_state_perturbed_regret_bound"),
 }
 """Those that `levis prove --theorem` prints, by id."""
