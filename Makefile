@@ -6,8 +6,8 @@ BIN := .venv/bin
 audit: .venv/core
 	$(BIN)/levis audit
 
-test: .venv/dev
-	$(BIN)/pytest -q -n auto
+test: .venv/dev .venv/compiler
+	PATH="$(CURDIR)/$(BIN):$$PATH" pytest -q -n auto
 
 # These two need Coq 8.16 and OCaml: on Debian 12, `apt-get install coq ocaml-nox`.
 proof: .venv/core
@@ -42,4 +42,13 @@ benchmark: .venv/dev
 
 .venv/dev: .venv/core
 	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
+
+# The tests build a port in C. A machine with no compiler gets Zig's, as `cc` in the environment.
+.venv/compiler: .venv/core
+ifeq ($(shell command -v cc),)
+	$(BIN)/pip install --quiet ziglang
+	printf '#!/bin/sh\nexec python -m ziglang cc "$$@"\n' > $(BIN)/cc
+	chmod +x $(BIN)/cc
+endif
 	touch $@

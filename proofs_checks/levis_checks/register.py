@@ -127,7 +127,7 @@ OTHERS = (
         statement="The regret nearly matches the lower bound Ω(dB*√K)",
         depends_on=("regret-bound",),
         status="not checked: the lower bound is Min et al.'s, about all algorithms. "
-        "`levis study scaling` fits the rate",
+        "`levis study rate` fits the rate",
     ),
 )
 

@@ -26,7 +26,7 @@ def audited(experiment, steps, seed):
 
 
 def test_no_run_of_levis_plus_plus_violates_a_claim():
-    """With -s, this prints the table of docs/measurements.md."""
+    """With -s, this prints each claim's largest tightness, and how many runs gave each verdict."""
     verdicts, tightest = {claim.id: Counter() for claim in CLAIMS}, Counter()
 
     @settings(max_examples=5 * settings().max_examples)
