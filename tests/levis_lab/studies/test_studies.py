@@ -11,6 +11,7 @@ import time
 from dataclasses import asdict, replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from distributed import LocalCluster
 
@@ -164,8 +165,9 @@ def test_a_folder_of_the_release_resumes_and_loses_no_run(cli, tmp_path):
         json.loads((RELEASED / "onset-quick.json").read_bytes())["settings"].items()
         <= found["settings"].items()
     )
-    old, new = ((each / "onset-quick.csv").read_text().splitlines() for each in (RELEASED, folder))
-    assert all(line.startswith(start + ",") for start, line in zip(old, new, strict=True))
+    old, new = (pd.read_csv(each / "onset-quick.csv") for each in (RELEASED, folder))
+    # The intervals use scipy's quantile of Student's t, which has 11 right digits before scipy 1.17.
+    pd.testing.assert_frame_equal(new.iloc[:, : old.shape[1]], old, rtol=1e-10, atol=0)
 
 
 def test_the_runs_of_the_release_are_those_that_are_made_now():
