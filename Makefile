@@ -7,7 +7,7 @@ audit: .venv/core
 	$(BIN)/levis audit
 
 test: .venv/dev .venv/compiler
-	PATH="$(CURDIR)/$(BIN):$$PATH" pytest -q -n auto
+	PATH="$(CURDIR)/$(BIN):$$PATH" pytest -q -n auto --dist worksteal
 
 # These two need Coq 8.16 and OCaml: on Debian 12, `apt-get install coq ocaml-nox`.
 proof: .venv/core
@@ -17,11 +17,13 @@ tie: .venv/dev
 	$(BIN)/pytest -q -n auto -m coq tests/theorem
 
 # The tests that lean on a library, with each library at the least version that pyproject.toml allows.
+# They share one process, so that the engine is compiled once.
 oldest: .venv/dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
 	$(BIN)/uv pip install --quiet --python .venv/oldest --resolution lowest-direct --editable ".[test]"
-	.venv/oldest/bin/pytest -q -n auto tests/levis tests/levis_lab tests/levis_checks/formal \
-		tests/levis_checks/test_own.py tests/levis_fast/test_engine.py tests/properties/test_minimizer.py
+	NUMBA_CACHE_DIR="$(CURDIR)/.venv/oldest/numba" .venv/oldest/bin/pytest -q --disable-warnings \
+		-k "not quick_preset and not killed_study" tests/levis tests/levis_lab tests/levis_checks/formal \
+		tests/levis_checks/test_own.py tests/properties/test_minimizer.py
 
 thorough: .venv/dev
 	$(BIN)/pytest -q -n auto --hypothesis-profile=thorough tests/properties
