@@ -81,7 +81,8 @@ def _hull(points: Floats) -> list[int]:
 
     centered = points - points.mean(axis=0)
     _, spreads, directions = np.linalg.svd(centered, full_matrices=False)
-    rank = np.count_nonzero(spreads > EXACT_INPUT * np.linalg.norm(points))
+    # Not from the spreads: they sum over the points, and the roundoff of many would pass for a dimension.
+    rank = len(propose_equalities(points - points[0], EXACT_INPUT * np.abs(points).max()))
     if 2 <= rank <= QHULL_DIMENSION:
         with suppress(QhullError):
             return list(ConvexHull(centered @ directions[:rank].T / spreads[:rank]).vertices)

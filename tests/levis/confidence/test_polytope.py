@@ -83,6 +83,12 @@ def test_an_equality_that_is_not_proposed_still_binds(monkeypatch):
     assert FaceReuse()(region, np.vstack([np.eye(2), -np.eye(2)])).values == pytest.approx([1, 1, -1, -1])
 
 
+@pytest.mark.parametrize(("states", "d"), [(10_000, 4), (20_000, 3)])
+def test_the_roundoff_of_many_rows_adds_no_facet(states, d):
+    task = levis.load_instance(f"garnet:states={states},d={d}").task
+    assert len(make_polytope(task).facets) == d
+
+
 def test_a_large_model_has_few_facets_which_are_found_once_and_from_its_transitions():
     instance = levis.load_instance("garnet:states=1000")
     for seed in range(2):
