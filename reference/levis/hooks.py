@@ -1,8 +1,11 @@
 """Checks what a user's hooks and schedules return, so that a mistake is named at the line that made it."""
 
+import difflib
 import inspect
 import math
+import warnings
 from collections.abc import Callable
+from functools import cache
 from numbers import Real
 from typing import Any
 
@@ -14,6 +17,8 @@ from levis.errors import InputError
 from levis.events import Accuracy
 from levis.home import Moments
 from levis.radius import Observation, RadiusSchedule
+
+HOOKS = ("default_radius", "weigh", "should_plan", "accuracy", "plan")
 
 
 def defined_at(function: Callable[..., Any]) -> str:
@@ -40,6 +45,21 @@ def check_hooks(agent: LevisPlusPlus) -> None:
             setattr(agent, name, _Checked(getattr(agent, name), check))
     if agent.schedule == agent.default_radius:
         agent.schedule = checked_schedule(agent.default_radius)
+    variant: type = type(agent)
+    _warn_of_misspelt_hooks(variant)
+
+
+@cache
+def _warn_of_misspelt_hooks(variant: type) -> None:
+    """With a misspelt hook the parent runs, and its verdicts pass for the variant's."""
+    unchanged = [hook for hook in HOOKS if getattr(variant, hook) is getattr(LevisPlusPlus, hook)]
+    for name, method in inspect.getmembers(variant, inspect.isfunction):
+        is_new = not (name.startswith("_") or hasattr(LevisPlusPlus, name))
+        if is_new and (near := difflib.get_close_matches(name, unchanged, n=1)):
+            message = f"{name} is not a hook, so levis does not call it. Did you mean {near[0]}?"
+            warnings.warn_explicit(
+                message, UserWarning, method.__code__.co_filename, method.__code__.co_firstlineno
+            )
 
 
 def overrides(agent: LevisPlusPlus, hook: str) -> bool:
@@ -93,6 +113,8 @@ def _radius(found: Any) -> float:
 
 
 def _decision(found: Any) -> bool:
+    if inspect.ismethod(found):
+        raise InputError(f"it must return True or False, not the method {found.__name__}: add () to call it")
     if not isinstance(found, int | np.bool_):
         raise InputError(f"it must return True or False, not {found!r:.60}")
     return bool(found)

@@ -112,6 +112,36 @@ def test_sides_line_up_by_the_step(steps):
     assert failed_at == [None, None, steps if steps > 1 else None, steps]
 
 
+@pytest.mark.parametrize("steps", [3, 4, 5])
+def test_levels_are_not_taken_for_as_many_steps(steps):
+    by_level = claim(lambda run: (run.weights.sum(axis=0), 0))
+    with pytest.raises(levis.InputError, match="first axis must be the step"):
+        audit(SMALL, 9, max_steps=steps, levels=4, claims=[by_level])
+
+
+def test_verify_ends_with_the_violations_of_a_trace_that_conforms(cli, saved, tmp_path):
+    path = saved("@claim\ndef mine(run):\n    return run.t, 1\n")
+    cli("run", SMALL, "--episodes", 3, "--trace", tmp_path / "run.jsonl")
+    done = cli("verify", tmp_path / "run.jsonl", "--claim", f"{path}:mine")
+    assert (done.code, done.out.splitlines()[-1]) == (1, "violated on this trace: mine")
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"), [("should_replan", "should_plan"), ("weights", "weigh"), ("radius", "default_radius")]
+)
+def test_a_misspelt_hook_gets_a_warning(name, meant):
+    variant = type("Mine", (levis.LevisPlusPlus,), {name: lambda _: True})
+    with pytest.warns(UserWarning, match=f"{name} is not a hook.*Did you mean {meant}"):
+        levis.run(levis.load_instance(SMALL), 1, algorithm=variant)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_helper_of_a_hook_gets_no_warning():
+    hooks = {"should_plan": lambda self: self.should_plan_early(), "should_plan_early": lambda _: True}
+    outcome = levis.run(levis.load_instance(SMALL), 2, algorithm=type("Mine", (levis.LevisPlusPlus,), hooks))
+    assert outcome.plans == outcome.steps
+
+
 def test_a_claim_can_be_tried_on_the_random_policy():
     result = audit(SMALL, 20, algorithm="random", claims=[costs_are_halved])
     assert [each.verdict for each in result.claims] == ["violated"]
@@ -124,7 +154,7 @@ MISTAKES = {
     "column": ("@claim\ndef mine(run):\n    return run.weigths, 1\n", 5, "did you mean 'weights'"),
     "inside numpy": ("@claim\ndef mine(run):\n    return np.cumsum(run.t, axis=3), 1\n", 5, "axis"),
     "a comparison": ("@claim\ndef mine(run):\n    return run.t <= 1\n", 3, "(observed, bound)"),
-    "shapes": ("@claim\ndef mine(run):\n    return run.weights, run.errors\n", 3, "broadcast"),
+    "shapes": ("@claim\ndef mine(run):\n    return run.weights, run.errors\n", 3, "[:, :-1]"),
     "no step axis": ("@claim\ndef mine(run):\n    return run.t[:2], 1\n", 3, "first axis"),
     "NaN": ("@claim\ndef mine(run):\n    return np.log(2.5 - run.t), 1\n", 3, "not a number at step 3"),
     "None": ("@claim\ndef mine(run):\n    return None, 1\n", 3, "real numbers"),
@@ -148,6 +178,7 @@ def test_a_mistake_in_a_claim_names_its_line(mistake, cli, saved):
     [
         ("def should_plan(self):\n        self.t > 3", 4, "True or False"),
         ("def should_plan(self):\n        return 1 / 0", 5, "ZeroDivisionError"),
+        ("def should_plan(self):\n        return self.time_has_doubled", 4, "add ()"),
         ("def should_plan(self, extra): ...", 4, "extra"),
         ("def weigh(self, features, radius):\n        return features", 4, "levis.Moments"),
         ("def default_radius(self, t, current):\n        return -1", 4, "at least 0"),

@@ -97,11 +97,23 @@ def _lined_up(function: Statement, run: Run) -> tuple[Floats, Floats]:
         observed, bound = np.broadcast_arrays(*sides)
     except ValueError:
         cause = f"the shapes {sides[0].shape} and {sides[1].shape} do not broadcast together"
+        if {sides[0].shape[1:], sides[1].shape[1:]} == {(run.levels,), (run.levels - 1,)}:
+            cause += "; [:, :-1] leaves out the top level, which has no estimated variance or error"
         raise InputError(f"{defined_at(function)}: {cause}") from None
-    if observed.ndim and len(observed) not in (len(run), len(run) - 1):
+    if observed.ndim and not _starts_with_steps(function, run, len(observed)):
         cause = f"the first axis must be the step, but the shape is {observed.shape} after {len(run)} steps"
         raise InputError(f"{defined_at(function)}: {cause}")
     return np.atleast_1d(observed), np.atleast_1d(bound)
+
+
+def _starts_with_steps(function: Statement, run: Run, length: int) -> bool:
+    """Whether a first axis of that length is the step. If it could be the level too, a shorter run tells."""
+    if length not in (len(run), len(run) - 1):
+        return False
+    if length <= 1 or length not in (run.levels, run.levels - 1, run.dimension):
+        return True
+    shapes = [[side.shape for side in _sides(function, each)] for each in (run, run.first(len(run) - 1))]
+    return shapes[0] != shapes[1]
 
 
 def _is_by_step(function: Statement, run: Run, sides: list[Floats], side: int) -> bool:

@@ -16,7 +16,7 @@ from levis_checks.search.climbing import Climb
 from levis_checks.search.example import Example, Space
 from levis_checks.search.results import ClosestCall, Counterexample, FailureRate, Falsification, Searched
 from levis_checks.search.shrinking import Shrinker
-from levis_checks.search.trial import OUT_OF_TIME, Subject, Trial
+from levis_checks.search.trial import OUT_OF_TIME, TOO_FEW_LEVELS, Subject, Trial
 from levis_checks.search.watching import NEARNESS
 from levis_checks.search.workers import Workers
 
@@ -160,6 +160,8 @@ class Search:
         """Why nothing can be said."""
         if not self._searched.steps and set(self._searched.cut_short) <= {OUT_OF_TIME}:
             return "no example was finished in time"
+        if not self._searched.steps and TOO_FEW_LEVELS in self._searched.cut_short:
+            return "the claim reads a level that no run had: pin L with --levels"
         if not self._judged:
             stated = "; ".join(filter(None, (claim.premises for claim in self._subject.targets)))
             return "the premises were never met" + (f" ({stated})" if stated else "")

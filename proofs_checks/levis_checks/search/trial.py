@@ -28,7 +28,7 @@ from levis_checks.tolerances import SEARCH_SLACK
 
 SWEEPS_PER_STEP = 4
 SETUP_WORK, PLAN_WORK, SWEEP_WORK = 100, 30, 2  # in steps: a measure of time that is the same everywhere
-OUT_OF_TIME = "the clock"
+OUT_OF_TIME, TOO_FEW_LEVELS = "the clock", "too few levels for the claim"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +56,7 @@ class Subject:
     def describe(self, example: Example) -> str:
         instance, given = self.setting(example)
         parts = {
-            "model": str(example.model or instance.name),
+            "model": str(example.model or f"the pinned instance, {instance.name}"),
             "learner": f"λ = {given.regularization:.4g}, L = {given.levels}, "
             f"δ = {given.failure_probability:.4g}, B = {given.value_bound:.4g}, ρ = {given.perturbation:.4g}",
             "path": str(example.strategy),
@@ -108,7 +108,7 @@ def play(subject: Subject, example: Example, deadline: float = math.inf) -> Tria
     except (IndexError, ValueError) as error:
         if isinstance(error, InputError) or not _works_with_more_levels(subject, example, deadline):
             raise
-        return Trial(example=example, cut_by="too few levels for the claim")
+        return Trial(example=example, cut_by=TOO_FEW_LEVELS)
 
 
 def _works_with_more_levels(subject: Subject, example: Example, deadline: float) -> bool:

@@ -100,6 +100,8 @@ def falsify(
         print_json(_as_json(result))
     else:
         _show(result)
+    if save and not result.counterexample:
+        say(f"levis: there is no counterexample, so {save} was not written.", stderr=True)
     if plot and (drawing := _drawing(result)):
         from levis_lab.report.sides import write_plot
 

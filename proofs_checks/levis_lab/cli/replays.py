@@ -45,6 +45,8 @@ def show_verification(title: str | None, result: Verification, *, widened: bool)
         say(f"conforms: {agreed}{caveats}", style="bold")
     if result.problem:
         say(f"  For the exact minima of that plan: levis minimize {saved_problem(result.problem)}")
+    if violated := [claim.id for claim in result.claims if claim.verdict == "violated"]:
+        say(f"violated on this trace: {', '.join(violated)}", style="bold red")
 
 
 def show_branches(branches: Sequence[Branch]) -> None:

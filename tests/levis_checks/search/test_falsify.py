@@ -163,6 +163,8 @@ def test_a_level_that_a_run_lacks_is_no_mistake_but_other_errors_are():
     result = falsify(second, **QUICK | {"examples": 25, "max_steps": 2})
     assert result.verdict == "survived"
     assert result.searched.cut_short["too few levels for the claim"]
+    deep = falsify(claim(lambda run: (run.weights[:, 20], 2)), **QUICK | {"examples": 1, "max_steps": 2})
+    assert (deep.verdict, "a level that no run had" in deep.reason) == ("inconclusive", True)
     with pytest.raises(IndexError) as raised:
         falsify(claim(lambda run: (run.errors[:, 100], 2)), **QUICK)
     assert "two-state:d=3" in raised.value.__notes__[0]

@@ -69,6 +69,7 @@ def test_json_and_exit_codes(cli, tmp_path):
     assert (refuted.code, refuted.json["verdict"], refuted.json["tightness"]) == (1, "refuted", 3 / 2.5)
     assert refuted.json["steps"] == refuted.json["counterexample"]["failure"]["t"]
     survived = cli("falsify", "error-sum", "--json", "--save", "none.jsonl", *QUICK)
+    assert "none.jsonl was not written" in survived.err
     assert (survived.code, survived.json["verdict"], survived.json["examples"]) == (0, "survived", 6)
     assert 0 < survived.json["tightness"] < 1
     assert "steps" not in survived.json
