@@ -18,9 +18,10 @@ tie: .venv/dev
 
 # The tests that lean on a library, with each library at the least version that pyproject.toml allows.
 # They share one process, so that the engine is compiled once.
-oldest: .venv/dev
-	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
-	$(BIN)/uv pip install --quiet --python .venv/oldest --resolution lowest-direct --editable ".[test]"
+oldest:
+	$(PYTHON) -m venv --clear .venv/oldest
+	.venv/oldest/bin/pip install --quiet uv
+	.venv/oldest/bin/uv pip install --quiet --python .venv/oldest --resolution lowest-direct --editable ".[test]"
 	NUMBA_CACHE_DIR="$(CURDIR)/.venv/oldest/numba" .venv/oldest/bin/pytest -q --disable-warnings \
 		-k "not quick_preset and not killed_study" tests/levis tests/levis_lab tests/levis_checks/formal \
 		tests/levis_checks/test_own.py tests/properties/test_minimizer.py
