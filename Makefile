@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: audit test proof tie oldest thorough lint benchmark
+.PHONY: audit test manual proof tie oldest thorough lint benchmark
 
 audit: .venv/core
 	$(BIN)/levis audit
 
 test: .venv/dev .venv/compiler
 	PATH="$(CURDIR)/$(BIN):$$PATH" pytest -q -n auto --dist worksteal
+
+manual: .venv/dev
+	$(BIN)/pytest -q -n auto --dist worksteal -m manual tests/test_docs.py
 
 # These two need Coq 8.16 and OCaml: on Debian 12, `apt-get install coq ocaml-nox`.
 proof: .venv/core

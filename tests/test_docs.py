@@ -25,13 +25,22 @@ NOT_HERE = (
     "--preset full",
     "levis prove --theorem",
 )
+# `make test` runs the commands of these pages. `make manual` runs the rest.
+TUTORIALS = ("README.md", "your-own.md", "falsify.md", "conformance.md")
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=() if page.name in TUTORIALS else pytest.mark.manual)
+        for page in PAGES
+        if blocks(page, "sh")
+    ],
+)
 def test_commands(page, tmp_path):
     lines = [
         line
