@@ -5,6 +5,7 @@ import json
 from joblib import Parallel, delayed
 
 from levis_checks.lemmas import CLAIMS
+from levis_checks.search.searching import LATE_STEP
 from tests.benchmarks.measuring import LEVIS, process, table
 
 SECONDS = 300
@@ -23,12 +24,12 @@ def rows(found, radius):
     name = f"`{found['claim']}`" + ("" if radius == "tight" else f" at `{radius}`")
     for call in found["closest"]:
         late = "" if call["late_tightness"] is None else call["late_tightness"]
-        yield name, found["examples"], call["form"].replace("|", r"\|"), call["tightness"], call["t"], late
+        yield name, found["examples"], call["form"].replace("*", r"\*"), call["tightness"], call["t"], late
 
 
 def print_table(results):
     table(
-        ("claim", "examples", "form", "closest call", "at step", "from step 128 on"),
+        ("claim", "examples", "form", "closest call", "at step", f"from step {LATE_STEP} on"),
         (row for found, (_, radius) in zip(results, SEARCHES, strict=True) for row in rows(found, radius)),
     )
 
