@@ -2,7 +2,6 @@
 
 import inspect
 import re
-import textwrap
 from importlib import import_module
 from pathlib import Path
 
@@ -12,16 +11,21 @@ DOCS = Path(__file__).parent
 MODULES = ("levis", "levis.fast", "levis_checks", "levis_checks.conformance", "levis_lab")
 OPENING = """# The Python API
 
-These names keep working in later releases, and everything else is internal. This page is generated from their
-docstrings, where `help()` also shows an example.
+These names keep working in later releases, as do the arguments that their docstrings describe. Everything
+else is internal. In Python, `help(levis.run)` and the like explain each argument, with an example. Each name
+links to its source, where a record's fields have comments.
 """
 
 
 def signature(value):
-    """The names of the arguments. Their defaults are in the text."""
+    """The positional and the required arguments, with dots for the other keywords."""
     arguments = inspect.signature(value).parameters.values()
-    bare = [each.replace(annotation=each.empty, default=each.empty) for each in arguments]
-    return str(inspect.Signature(bare))
+    shown = [
+        each.name + "=" * (each.kind is each.KEYWORD_ONLY)
+        for each in arguments
+        if each.kind < each.VAR_POSITIONAL or (each.kind is each.KEYWORD_ONLY and each.default is each.empty)
+    ]
+    return f"({', '.join(shown + ['…'] * (len(shown) < len(arguments)))})"
 
 
 def escaped(text):
@@ -29,37 +33,37 @@ def escaped(text):
 
 
 def fields(value):
-    """A record's own fields, each with the comment on its line, and its public properties."""
-    for name, comment in re.findall(
-        r"^    ([a-z]\w*): .*?(?:  # (.*))?$", inspect.getsource(value), re.MULTILINE
-    ):
-        yield f"`{name}`" + (f" ({escaped(comment)})" if comment else "")
-    yield from (
-        f"`{name}`" for name, each in vars(value).items() if isinstance(each, property) and name[0] != "_"
-    )
+    """A record's own fields, and its public properties."""
+    names = re.findall(r"^    ([a-z]\w*): ", inspect.getsource(value), re.MULTILINE)
+    names += (name for name, each in vars(value).items() if isinstance(each, property) and name[0] != "_")
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def source(value):
+    folder = "reference" if value.__module__.startswith("levis.") else "proofs_checks"
+    return f"../{folder}/{value.__module__.replace('.', '/')}.py"
 
 
 def entry(module, name):
+    """The name, the first sentence of its docstring, and its arguments or its fields."""
     value = getattr(module, name)
-    text, _, arguments = inspect.getdoc(value).partition(">>>")[0].partition("Args:\n")
-    arguments, _, rest = arguments.partition("\n\n")
-    parts = [f"### `{module.__name__}.{name}`"]
-    if arguments or inspect.isfunction(value):
-        parts.append(f"`{name}{signature(value)}`")
-    parts += map(escaped, text.split("\n\n"))
-    items = (item.partition(": ") for item in re.split(r"\n(?=\S)", textwrap.dedent(arguments)) if item)
-    parts += ["\n".join(f"- `{key}`: {escaped(about)}" for key, _, about in items), escaped(rest)]
-    if inspect.isclass(value) and not arguments and (found := list(fields(value))):
-        parts.append(f"It has {', '.join(found)}.")
-    return "\n\n".join(filter(None, parts))
+    text = inspect.getdoc(value)
+    summary = escaped(re.split(r"(?<=\.)\s", text)[0])
+    if inspect.isfunction(value) or "Args:" in text:
+        return f"- [`{name}{signature(value)}`]({source(value)}): {summary}"
+    found = fields(value)
+    return f"- [`{name}`]({source(value)}): {summary}" + (f" Fields: {found}." if found else "")
+
+
+def section(module):
+    return "\n".join([f"## `{module.__name__}`", "", *(entry(module, name) for name in module.__all__), ""])
 
 
 def pages():
     """The text that each page should have."""
-    entries = [entry(module, name) for module in map(import_module, MODULES) for name in module.__all__]
     claims = (DOCS / "claims.md").read_text(encoding="utf-8")
     return {
-        DOCS / "api.md": "\n".join([OPENING, "\n\n".join(entries), ""]),
+        DOCS / "api.md": "\n".join([OPENING, *map(section, map(import_module, MODULES))]),
         DOCS / "claims.md": claims[: claims.index("| id | paper |")] + markdown_table() + "\n",
     }
 
