@@ -1,6 +1,6 @@
 """The statements of Appendix H (arXiv 2402.08998), which the paper takes from earlier work.
 
-They are about any sequence or matrix, and need no run. `docs/proofs.md` says how each is checked.
+They are about any sequence or matrix, and need no run. `docs/claims.md` says how each is checked.
 """
 
 import math

@@ -1,4 +1,9 @@
-"""Finished runs, a JSON file each. One is reused only if nothing that it depends on has changed."""
+"""Finished runs, a JSON file each. One is reused only if nothing that it depends on has changed.
+
+That is the settings, the model, levis and its libraries. For FILE.py:NAME it is also that file, every module,
+file and folder that it read, the files and environment variables that it names in quotes, and the installed
+packages.
+"""
 
 import hashlib
 import os

@@ -1,4 +1,11 @@
-"""Our reconstruction of LEVIS⁺: a regression of V weighted by its variance, which one of V² estimates."""
+"""Our reconstruction of LEVIS⁺: a regression of V weighted by its variance, which one of V² estimates.
+
+It is LEVIS++ with two levels, of which only level 0 triggers plans. It plans at the radius β(1, √d), where
+
+    β(σ, R) = scale·(8σ·√(d·log(1 + tR²M²/(dλ))·log(4t²/δ)) + 4R·log(4t²/δ)) + √λ·S_θ.
+
+Its weights have E = min{1, 2·β(√d, √d)·u_0} + min{1, β(B², B²)·u_1}, at the scale 1 under the tight radius.
+"""
 
 import math
 from collections.abc import Mapping

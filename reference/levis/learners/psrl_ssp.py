@@ -3,6 +3,7 @@
 It follows the optimal policy of a kernel drawn from the posterior. It draws again when some pair's count has
 more than doubled, or when this epoch has reached the goal more often than the last one did. It is not
 optimistic, and its theorem is about the mean over a prior, so no claim about one run applies to it.
+Alone among the tabular learners, it needs memory for every (s, a, s′).
 """
 
 import numpy as np
