@@ -64,12 +64,30 @@ LARGEST_WEIGHT = 100.0
 """A row of 𝓑 counts as a sum of facets only up to this total weight, which multiplies their roundoff."""
 
 EXACT_RANK = 10 * EXACT_INPUT
-"""The rank cut-off for 𝓑's equalities when the input is exact: above any defect that is left uncorrected."""
+"""The rank cut-off for features that were not rounded: above any defect that is left uncorrected."""
+
+FLOAT_NOISES = (10 * ROUNDOFF, EXACT_RANK)
+"""The slopes that 𝓑 puts down to noise in float64 features: a few chains of roundoff, or else any defect."""
+
+NOISE_PER_DEFECT = 100.0
+"""Noise in a feature may be this many times θ*'s defect, since θ* may give that feature little weight."""
+
+EXACT_BITS = 50
+"""Features show no noise if they are all multiples of 2⁻⁵⁰ of their coordinate's largest row total.
+
+Their row sums are then exact. A number that was rounded to 53 bits is such a multiple once in eight times.
+"""
 
 SHALLOW_SLOPE = 1e-4
 """A row of 𝓑 that varies less than this on the equalities is reduced by them, in rationals.
 
 Otherwise the `ROUNDOFF` by which a point may violate it would move a minimum by more than 1e-10.
+"""
+
+THIN_WIDTHS = (SHALLOW_SLOPE, ROUNDOFF / LARGEST_GAP)
+"""An exact 𝓑 that is thinner than this is solved in rationals: floats may err by `ROUNDOFF` over its width.
+
+The second is for features that use their last bits, which themselves move its corners by almost as much.
 """
 
 BRACKET_WIDTH = 2.0**-80

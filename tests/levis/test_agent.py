@@ -31,6 +31,8 @@ def test_events_come_in_order_and_cannot_be_changed():
 
 
 def test_the_task_has_no_theta():
+    tasks = [levis.load_instance(f"mixture:seed={seed}").task for seed in range(5)]
+    assert all(0 < task.defect < 1e-14 and np.log2(task.defect) % 1 == 0 for task in tasks)
     assert set(vars(experiment().instance.task)) <= {
         "support",
         "vectors",
@@ -39,6 +41,7 @@ def test_the_task_has_no_theta():
         "goal_state",
         "available",
         "rounded",
+        "defect",
         "dimension",
         "has_features",
         "_listed",

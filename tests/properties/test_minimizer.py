@@ -1,6 +1,7 @@
 """The float minimizers against exact rational answers."""
 
 import numpy as np
+import pytest
 from flint import fmpq_mat
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -89,12 +90,24 @@ def test_the_polytope_of_exact_features_is_that_of_every_row(model, radius, seed
     assert_minima_are_those_of_every_row(*model, radius, seed)
 
 
-def test_multipliers_that_magnify_roundoff_are_not_believed():
-    """Between two facets at an angle of 2⁻²¹ they are 10⁷, and floats alone are off by 4e-10."""
-    features, small = np.zeros((2, 3, 2, 5)), 2.0**-24
+@pytest.mark.parametrize(
+    "rows",
+    [
+        # Between two facets at an angle of 2⁻²¹ the multipliers are 10⁷, and floats alone are off by 4e-10.
+        [
+            [0, 2**-24, 0, 1, -1],
+            [0.25, 2**-24, 0.25 + 2**-23, -1, 2],
+            [1 / 8, 0, 1 / 8, 0, 0],
+            [-1 / 8, 0, -1 / 8, 0, 1],
+        ],
+        # The two row sums differ by 2⁻⁴⁶, and that fixes the second coordinate.
+        [[1, 0, 0, 0, 0.5], [0, 0, 0, 0, 0.5], [0, 1, 0, 0, 0.5], [1, 2**-46 - 1, 0, 0, 0.5]],
+    ],
+)
+def test_the_last_bits_of_exact_features_count(rows):
+    features = np.zeros((2, 3, 2, 5))
     features[:, :, 1, -1], features[1, -1, 1, -2:] = 1, [1, 0]
-    features[0, 0] = [0, small, 0, 1, -1], [0.25, small, 0.25 + 2 * small, -1, 2]
-    features[0, 2] = [0.125, 0, 0.125, 0, 0], [-0.125, 0, -0.125, 0, 1]
+    features[0, ::2] = np.reshape(rows, (2, 2, 5))
     assert_minima_are_those_of_every_row(features, np.array([0.0, 0, 0, 1, 1]), 3.0, 0)
 
 

@@ -49,7 +49,8 @@ class Planner:
         if frame is None and (sliced := slice_ellipsoid(self.polytope, ellipsoid)):
             frame = Frame(*sliced)
         verdict = decide_emptiness(self.answers.face, frame.ball) if frame else EMPTY
-        if verdict == EMPTY or (verdict == UNDECIDED and self._fall_back(ellipsoid) is None):
+        undecided = verdict == UNDECIDED or self.polytope.needs_rationals
+        if verdict == EMPTY or (undecided and self._fall_back(ellipsoid) is None):
             return None
         return frame
 
@@ -62,7 +63,10 @@ class Planner:
         most = max(1, OBJECTIVES_PER_CALL // len(iterate.objectives)) if self.listener is ignore else 1
         while last["movement"] >= 1 / t:
             before, left, solver_calls = last["number"], self._sweep_cap - self.sweeps, 0
-            if not sweep(self._in_units, iterate, self.answers, frame, t, int(min(most, left + 1))):
+            count = int(min(most, left + 1))
+            if self.polytope.needs_rationals or not sweep(
+                self._in_units, iterate, self.answers, frame, t, count
+            ):
                 solver_calls = self._sweep_by_reference(t, ellipsoid)
             self.sweeps += int(last["number"] - before)
             if self.listener is not ignore:

@@ -41,6 +41,7 @@ class Task(_Immutable):
         available: Booleans | None = None,
         rounded: bool = False,
         dimension: int | None = None,
+        defect: float | None = None,
     ) -> None:
         self._listed = well_formed.as_features(features, np.shape(costs))
         self._perturbed: dict[float, Task] = {}
@@ -50,6 +51,7 @@ class Task(_Immutable):
         # [s][a]; any other action is a copy of one of these, and is not to be chosen
         self.available: Booleans = np.ones(np.shape(costs), bool) if available is None else available
         self.rounded = rounded  # whether 𝓑 must not rest on the last digits of the features
+        self.defect = defect  # how far θ* misses the constraints of (4.1), if that was measured
         self.dimension: int = dimension or self._listed.vectors.shape[1]
         self.has_features = self.dimension <= limits.DIMENSION  # a larger table's one-hot φ is never built
 
@@ -95,9 +97,8 @@ class Task(_Immutable):
         if perturbation and perturbation not in self._perturbed:
             costs = self.costs + perturbation
             costs[self.goal_state] = 0.0
-            self._perturbed[perturbation] = Task(
-                self._listed, read_only(costs), self.goal_state, self.available, self.rounded, self.dimension
-            )
+            same = self.goal_state, self.available, self.rounded, self.dimension, self.defect
+            self._perturbed[perturbation] = Task(self._listed, read_only(costs), *same)
         return self._perturbed.get(perturbation, self)
 
     def least_cost(self) -> float:
@@ -176,8 +177,9 @@ class Instance(_Immutable):
         self.initial_state = int(model.starts.argmax())  # the first of the likeliest starts
         self.goal_state = model.goals[0]
         rounded = (change > 0 or exact is False) and not one_hot
+        defect = None if one_hot or rounded else rounding.defect(model.features, theta, self.goal_state)
         self.task = Task(
-            model.features, self.costs, self.goal_state, model.available | unused, rounded, len(theta)
+            model.features, self.costs, self.goal_state, model.available | unused, rounded, len(theta), defect
         )
         lost = (self.costs < np.finfo(float).tiny) & (self.costs < model.costs)
         validation.refuse_where(

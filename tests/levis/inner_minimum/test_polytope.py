@@ -5,7 +5,8 @@ import pytest
 from scipy.optimize import linprog
 
 import levis
-from levis.algorithm.inner_minimum import hull, polytope
+import levis.fast
+from levis.algorithm.inner_minimum import equalities, hull, polytope
 from levis.algorithm.inner_minimum.polytope import make_polytope, polytope_of
 from levis.algorithm.inner_minimum.region import Ellipsoid, intersect
 from levis.algorithm.inner_minimum.reuse import FaceReuse
@@ -79,7 +80,7 @@ def with_a_small_slope(slope, kind):
     return features
 
 
-@pytest.mark.parametrize("slope", [2.0**-15, 1e-5, 1e-7, 2.0**-34])
+@pytest.mark.parametrize("slope", [2.0**-15, 1e-5, 1e-7, 2.0**-34, 1e-12, 2.0**-48])
 @pytest.mark.parametrize(("kind", "most"), [("inequality", 0.5), ("row sum", 0), ("goal", 0)])
 def test_an_exact_constraint_with_a_small_slope_binds(slope, kind, most):
     features, objectives = with_a_small_slope(slope, kind), np.array([[1.0, 0, 0], [-1, 0, 0]])
@@ -101,6 +102,44 @@ def test_a_probability_that_is_negative_by_roundoff_does_not_cut_off_theta_star(
     assert intersect(make_polytope(instance.task), Ellipsoid(instance.theta, np.eye(2), 1e-3))
 
 
+@pytest.mark.parametrize("slope", [1e-7, 1e-10, 1e-12])
+@pytest.mark.parametrize("kind", ["inequality", "row sum", "goal"])
+def test_a_small_slope_binds_beside_roundoff_and_keeps_theta_star(slope, kind):
+    """In this basis no float is exact. Roundoff of 1e-16 moves the constraint by that over its slope."""
+    basis = np.linalg.qr(np.random.default_rng(0).normal(size=(3, 3)))[0]
+    features, theta, costs = with_a_small_slope(slope, kind) @ basis, [0, 1, 1] @ basis, [[1] * 3, [0] * 3]
+    task = levis.Instance(features=features, theta=theta, costs=costs, initial_state=0, goal_state=1).task
+    region = intersect(make_polytope(task), Ellipsoid(np.zeros(3), np.eye(3), 9.0))
+    assert -1e-14 / slope <= FaceReuse()(region, basis[:1]).values[0] <= 1e-12
+    assert intersect(make_polytope(task), Ellipsoid(theta, np.eye(3), 1e-11))
+
+
+@pytest.mark.parametrize("decimals", [6, 9, 12])
+@pytest.mark.parametrize("weight", [0, 1e-7, 1e-4, 0.04])
+def test_the_rounding_of_a_kernel_with_little_weight_does_not_give_theta_star_away(decimals, weight):
+    kernels = np.tile(np.eye(3)[2], (2, 3, 1, 1))
+    kernels[:, 0, 0] = [0.8, 0.1, 0.1], [round(1 / 3, decimals)] * 3
+    instance = levis.from_kernels(kernels, [1 - weight, weight], [1, 1, 0], initial_state=0, goal_state=2)
+    region = intersect(make_polytope(instance.task), Ellipsoid(np.zeros(2), np.eye(2), 9.0))
+    assert FaceReuse()(region, np.array([[0.0, 1], [0, -1]])).values == pytest.approx([-3 / 7, -12 / 7], 1e-5)
+
+
+@pytest.mark.parametrize("slope", [2.0**-48, 1e-14])
+def test_both_engines_plan_over_a_sliver_in_rationals(slope):
+    """With θ = (x, y, 1), 0 ≤ y ≤ slope·x. Floats would let x be −½, where the first action is sure."""
+    features = np.zeros((2, 3, 2, 3))
+    features[0, :, 0] = [1, 0, 0.5], [slope, -1, 0], [0, 1, 0]
+    features[0, :, 1], features[1, :, 1, 2] = [0, 0, 1] - features[0, :, 0], 1
+    costs = [[0.25, 1, 1], [0, 0, 0]]
+    instance = levis.Instance(features=features, theta=[0, 0, 1], costs=costs, initial_state=0, goal_state=1)
+    experiment, events = levis.Experiment.of(instance, 5), ([], [])
+    levis.run(instance, 5, listener=events[0].append)
+    levis.fast.run(experiment, 5, listener=events[1].append)
+    for each in events:
+        plan = [event for event in each if isinstance(event, levis.Plan)][-1]
+        assert plan.t >= 4 and plan.q_values[0, 0] > 0.25 + 0.5 * 0.25 * (1 - 1 / plan.t) - 1e-12
+
+
 def test_a_wrong_proposal_of_facets_drops_none(monkeypatch):
     def without_the_first(rows):
         kept, weights = hull.propose_facets(rows)
@@ -112,11 +151,11 @@ def test_a_wrong_proposal_of_facets_drops_none(monkeypatch):
 
 
 def test_an_equality_that_is_not_proposed_still_binds(monkeypatch):
-    features = np.array([[[[0.0, 0.0], [1.0, 0.0]]], [[[0.0, 0.0], [0.0, 1.0]]]])  # θ = (1, 1)
-    monkeypatch.setattr(polytope, "propose_equalities", lambda *given: hull.propose_equalities(*given)[:1])
+    features = np.array([[[[0.0, 0.0], [0.1, 0.0]]], [[[0.0, 0.0], [0.0, 0.1]]]])  # θ = (10, 10)
+    monkeypatch.setattr(equalities, "propose_equalities", lambda *given: hull.propose_equalities(*given)[:1])
     made = make_polytope(levis.Task(features, np.zeros((2, 1)), 1))
-    region = intersect(made, Ellipsoid(np.zeros(2), np.eye(2), 10.0))
-    assert FaceReuse()(region, np.vstack([np.eye(2), -np.eye(2)])).values == pytest.approx([1, 1, -1, -1])
+    region = intersect(made, Ellipsoid(np.zeros(2), np.eye(2), 100.0))
+    assert FaceReuse()(region, np.vstack([np.eye(2), -np.eye(2)])).values == pytest.approx([10, 10, -10, -10])
 
 
 @pytest.mark.parametrize(("states", "d"), [(10_000, 4), (20_000, 3)])

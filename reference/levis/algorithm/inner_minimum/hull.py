@@ -47,7 +47,7 @@ def propose_facets(rows: Floats) -> tuple[Integers, csr_array]:
     if len(rows) <= FEW_ROWS:
         return np.arange(len(rows)), csr_array(np.eye(len(rows)))
     lengths = np.maximum(np.linalg.norm(rows, axis=1), ROUNDOFF)
-    heights = _heights(rows / lengths[:, None])
+    heights = propose_heights(rows / lengths[:, None])
     if heights is None:  # 𝓑 is flat or empty. A few rows that are not facets may then be kept.
         kept, sums = _decompose(rows, lengths, [0])
     else:
@@ -59,8 +59,8 @@ def propose_facets(rows: Floats) -> tuple[Integers, csr_array]:
     return np.array(kept), csr_array((weights, places), shape=(len(rows), len(kept)))
 
 
-def _heights(rows: Floats) -> Floats | None:
-    """Each row's value at a point that is strictly inside them all, if one is found.
+def propose_heights(rows: Floats) -> Floats | None:
+    """Each row's value at a point of length 1 that is strictly inside them all, if one is found.
 
     The point of the rows' own hull that is nearest 0 is such a point. It is sought among a few rows, to
     which the lowest is added, since a fit to all of them can take the square of their number.
@@ -70,7 +70,7 @@ def _heights(rows: Floats) -> Floats | None:
         point = _non_negative_fit(np.column_stack([rows[few], np.ones(len(few))]), target) @ rows[few]
         heights = rows @ point
         if heights.min() > max(ROUNDOFF, heights[few].min() / 2):
-            return np.asarray(heights)
+            return np.asarray(heights / np.linalg.norm(point))
         few.append(int(heights.argmin()))
     return None
 

@@ -61,12 +61,13 @@ class CertifiedAnswers:
         from levis.algorithm.inner_minimum.program import optimal_face  # cvxpy is slow to import
 
         region, indices = self.region, np.array([index])
-        self.solver_calls += 1
-        if self.propose(indices, face := optimal_face(region, self._directions[index]))[0]:
-            return face
-        start = face_with(region.ball, indices[:0]), region.start[None]  # cvxpy's answer may have misled
-        if self.propose(indices, face := repair(region.ball, self.slopes[indices], *start))[0]:
-            return face
+        if not region.polytope.needs_rationals:
+            self.solver_calls += 1
+            if self.propose(indices, face := optimal_face(region, self._directions[index]))[0]:
+                return face
+            start = face_with(region.ball, indices[:0]), region.start[None]  # cvxpy's answer may have misled
+            if self.propose(indices, face := repair(region.ball, self.slopes[indices], *start))[0]:
+                return face
         direction = self._directions[index] * region.polytope.units
         if not isinstance(found := solve_in_rationals(region.polytope, region.ellipsoid, direction), Bracket):
             raise region.uncertified("no answer closed its duality gap", self.objectives[indices])

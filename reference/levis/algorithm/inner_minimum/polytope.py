@@ -1,8 +1,7 @@
 """𝓑 of (4.1): the θ that make every row a distribution and keep the goal absorbing.
 
 It may be a point, flat or unbounded. It is kept as independent equalities and the inequalities that are not
-constant on them. For exact features, "independent" and "constant" allow for float64 roundoff alone. Rounded
-features would leave that 𝓑 empty, or cut it by their last digits, so for them both allow `INPUT_ROUNDING`.
+constant on them. "Constant" allows for the noise that `equalities` found in the features, if any.
 """
 
 from dataclasses import dataclass
@@ -12,11 +11,12 @@ import numpy as np
 from flint import fmpq_mat
 
 from levis import limits
-from levis.algorithm.inner_minimum.hull import propose_equalities, propose_facets, propose_opposites
+from levis.algorithm.inner_minimum.equalities import Equalities, choose_equalities
+from levis.algorithm.inner_minimum.hull import propose_facets, propose_heights
 from levis.algorithm.inner_minimum.rational import exact, rounded
-from levis.arrays import Booleans, Floats, Integers
+from levis.arrays import Booleans, Floats, Integers, power_of_two
 from levis.models.instance import Task
-from levis.tolerances import CANCELLATION, EXACT_RANK, INPUT_ROUNDING, LARGEST_WEIGHT, ROUNDOFF, SHALLOW_SLOPE
+from levis.tolerances import INPUT_ROUNDING, LARGEST_WEIGHT, ROUNDOFF, SHALLOW_SLOPE, THIN_WIDTHS
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,7 @@ class Polytope:
 
     task: Task
     is_rounded: bool
+    needs_rationals: bool  # it is exact, and so thin that a θ which breaks a row by roundoff can be far out
     equalities: Floats  # [E | e]
     inequalities: Floats  # [G | h]
     facets: Integers  # the inequalities that imply all the others
@@ -44,98 +45,78 @@ def polytope_of(task: Task) -> Polytope:
 
 def make_polytope(task: Task, exact_input: bool | None = None) -> Polytope:
     """By default the features count as exact, unless the task was rounded or its equalities conflict."""
-    is_rounded = task.rounded if exact_input is None else not exact_input
-    units = _power_of_two(np.abs(task.vectors).max(axis=0))
-    vectors, cut_off = task.vectors / units, INPUT_ROUNDING if is_rounded else EXACT_RANK
+    units = power_of_two(np.abs(task.vectors).max(axis=0))
+    vectors, given = task.vectors / units, np.append(units, 1.0)
     distinct = np.unique(vectors[vectors.any(axis=1)], axis=0)
-    every, sizes = _all_equalities(task, vectors, distinct, CANCELLATION if is_rounded else ROUNDOFF)
-    scaled = every if is_rounded else every / _power_of_two(sizes * (sizes > cut_off))[:, None]
-    chosen = propose_equalities(scaled[:, :-1], cut_off)
-    origin, basis = _solve(scaled[chosen, :-1], scaled[chosen, -1])
-    point, directions = rounded(origin)[:, 0], rounded(basis)
-    defects = _defects(scaled, point, directions)
-    unmet = every[defects > 2 * cut_off]  # these do not follow from the chosen ones, and stay as inequalities
-    if len(unmet) and exact_input is None:
-        return make_polytope(task, exact_input=False)
-    normals = distinct / np.abs(distinct).max(axis=1, keepdims=True)
-    noise = INPUT_ROUNDING if is_rounded else _roundoff_in(normals, scaled[chosen, :-1], defects.max())
-    signs = np.pad(-distinct[_vary(normals, point, directions, noise)], [(0, 0), (0, 1)])  # −⟨φ, θ⟩ ≤ 0
-    inequalities, given = np.vstack([signs, unmet, -unmet]), np.append(units, 1.0)
-    rows = _normalized(inequalities, origin, basis)
-    facets = _facets(rows, point, directions)
-    equalities, sides = every[chosen] * given, rows[facets]
-    return Polytope(task, is_rounded, equalities, inequalities * given, facets, units, sides, origin, basis)
-
-
-def _power_of_two(sizes: Floats) -> Floats:
-    return np.exp2(np.round(np.log2(np.where(sizes > 0, sizes, 1.0))))
-
-
-def _all_equalities(task: Task, vectors: Floats, distinct: Floats, noise: float) -> tuple[Floats, Floats]:
-    """[E | e], and the size of the terms that make each row.
-
-    The goal leads to itself alone, each row sums to 1, and two probabilities that are opposite are both 0.
-    """
-    scaled = distinct / np.abs(distinct).max(axis=1, keepdims=True)
-    cancels = np.abs(scaled + scaled[propose_opposites(scaled)]) <= noise * np.abs(scaled)
-    support, zeros = task.support, distinct[cancels.all(axis=2).any(axis=0)]
-    at_goal, pairs = support.origins == task.goal_state, task.costs.size
-    rows, terms = (
-        np.vstack([each[at_goal], support.total(each).reshape(pairs, -1), zeros])
-        for each in (vectors, np.abs(vectors))
+    equalities, unmet, residual = choose_equalities(task, vectors, distinct, exact_input)
+    signs = np.pad(-distinct[_vary(distinct, equalities, residual)], [(0, 0), (0, 1)])  # −⟨φ, θ⟩ ≤ 0
+    inequalities, rows = _normalized(np.vstack([signs, unmet, -unmet]), equalities, task.defect or 0.0)
+    slacks = np.column_stack([-rows[:, :-1] @ equalities.directions, rows @ np.append(-equalities.point, 1)])
+    facets, is_exact = _facets(slacks), equalities.noise == 0 or task.defect == 0
+    return Polytope(
+        task=task,
+        is_rounded=equalities.noise == INPUT_ROUNDING,
+        needs_rationals=is_exact and _width(slacks[facets]) < THIN_WIDTHS[equalities.noise > 0],
+        equalities=equalities.rows * given,
+        inequalities=inequalities * given,
+        facets=facets,
+        units=units,
+        sides=rows[facets],
+        origin=equalities.origin,
+        basis=equalities.basis,
     )
-    values = [support.successors[at_goal] == task.goal_state, np.ones(pairs), np.zeros(len(zeros))]
-    return np.column_stack([rows, np.concatenate(values)]), np.abs(terms).max(axis=1)
 
 
-def _solve(rows: Floats, values: Floats) -> tuple[fmpq_mat, fmpq_mat]:
-    """The solution nearest 0, and an orthonormal basis of the directions that stay solutions."""
-    matrix, basis = exact(rows), exact(np.linalg.svd(rows)[2][len(rows) :].T)
-    inverse = matrix.transpose() * (matrix * matrix.transpose()).inv()
-    return inverse * exact(values), basis - inverse * (matrix * basis)
-
-
-def _defects(equalities: Floats, point: Floats, directions: Floats) -> Floats:
-    """How far each equality is from holding at the point, or along the directions."""
-    rows = equalities[:, :-1]
-    excess = np.abs(equalities @ np.append(point, -1.0)) / np.maximum(1.0, np.abs(rows) @ np.abs(point))
-    return np.asarray(np.maximum(excess, np.linalg.norm(rows @ directions, axis=1)))
-
-
-def _roundoff_in(normals: Floats, equalities: Floats, defect: float) -> Floats:
-    """The slope that float64 alone may give a combination of the equalities: their error times its weight."""
-    weights = np.abs(normals @ np.linalg.pinv(equalities)).sum(axis=1)
-    return np.asarray(max(ROUNDOFF, 2 * defect) * (4 + weights))
-
-
-def _vary(normals: Floats, point: Floats, directions: Floats, noise: Floats | float) -> Booleans:
-    """Whether ⟨φ, θ⟩ ≥ 0 says something that the equalities do not, for each φ of `normals`."""
-    slopes, heights = np.linalg.norm(normals @ directions, axis=1), normals @ point
+def _vary(features: Floats, equalities: Equalities, residual: float) -> Booleans:
+    """Whether ⟨φ, θ⟩ ≥ 0 may say something that the equalities do not, for each φ of `features`."""
+    normals, point = features / np.abs(features).max(axis=1, keepdims=True), equalities.point
+    slopes, heights = np.linalg.norm(normals @ equalities.directions, axis=1), normals @ point
+    if not equalities.noise:  # floats cannot tell a slope from 0, so `_normalized` decides the rest
+        return np.asarray((slopes > ROUNDOFF) | (heights < SHALLOW_SLOPE))
+    roundoff = max(ROUNDOFF, 2 * residual) * equalities.magnification(normals)
+    noise = INPUT_ROUNDING if equalities.noise == INPUT_ROUNDING else roundoff
     always_met = (slopes <= ROUNDOFF) & (heights >= 0)
     always_zero = (slopes <= noise) & (np.abs(heights) <= noise * np.abs(point).max())
     return np.asarray(~(always_met | always_zero))
 
 
-def _normalized(inequalities: Floats, origin: fmpq_mat, basis: fmpq_mat) -> Floats:
-    """The same inequalities, scaled so that a violation is a distance within the equalities' solutions.
+def _normalized(inequalities: Floats, equalities: Equalities, defect: float) -> tuple[Floats, Floats]:
+    """The inequalities, and the same scaled so that a violation is a distance on the equalities.
 
-    A row that is nearly a combination of the equalities has that combination subtracted first, in rationals.
+    A row that is nearly a combination of the equalities has that combination subtracted first, in rationals,
+    and is left out if nothing remains. It also gives way by the defect, which could put θ* far outside it.
     """
-    point, directions = rounded(origin)[:, 0], rounded(basis)
     norms = np.linalg.norm(inequalities[:, :-1], axis=1, keepdims=True)
     rows: Floats = inequalities / np.where(norms > 0, norms, 1.0)
-    for index in np.flatnonzero(_defects(rows, point, directions) < SHALLOW_SLOPE):
+    shallow = np.flatnonzero(equalities.residuals(rows) < SHALLOW_SLOPE)
+    inequalities[shallow, -1] += defect * equalities.magnification(inequalities[shallow, :-1])
+    for index in shallow:
         normal, bound = exact(inequalities[[index], :-1]), exact(inequalities[[index], -1])
-        row = np.append(directions @ rounded(normal * basis)[0], rounded(bound - normal * origin))
-        rows[index] = row / (max(np.linalg.norm(row[:-1]), abs(row[-1]) / np.linalg.norm(point)) or 1.0)
-    return rows
+        slope, slack = (
+            rounded(normal * equalities.basis)[0],
+            rounded(bound - normal * equalities.origin)[0, 0],
+        )
+        size = max(np.linalg.norm(slope), abs(slack) / np.linalg.norm(equalities.point))
+        rows[index] = np.append(equalities.directions @ slope, slack) / (size or 1.0)
+    kept = rows.any(axis=1)
+    return inequalities[kept], rows[kept]
 
 
-def _facets(rows: Floats, point: Floats, directions: Floats) -> Integers:
-    """Leave out a row only if its slack, as a function of z, is a non-negative sum of kept rows' slacks."""
-    slacks = np.column_stack([-rows[:, :-1] @ directions, rows @ np.append(-point, 1.0)])
+def _facets(slacks: Floats) -> Integers:
+    """Leave out a row only if its slack, as a function of (z, 1), is a non-negative sum of kept rows'."""
     kept, weights = propose_facets(slacks)
     implied = np.abs(slacks - abs(weights) @ slacks[kept]).max(axis=1) <= ROUNDOFF
     implied &= abs(weights).sum(axis=1) <= LARGEST_WEIGHT
     implied[kept] = False
     return np.flatnonzero(~implied)
+
+
+def _width(slacks: Floats) -> float:
+    """How far inside every facet some point is, as an angle. On a line, roundoff is never magnified."""
+    rows = np.vstack([slacks, np.eye(slacks.shape[1])[-1]])  # the last keeps the 1 of (z, 1) positive
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(ROUNDOFF)
+    if rows.shape[1] <= 2:
+        return 1.0
+    at_origin = rows[:, -1]
+    heights = at_origin if at_origin.min() > max(THIN_WIDTHS) else propose_heights(rows)
+    return 0.0 if heights is None else float(heights.min())

@@ -3,6 +3,7 @@
 `lower_bound` and `upper_bound` are all that one must trust: they use no solver and no floats.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -24,6 +25,19 @@ def exact(matrix: Floats) -> fmpq_mat:
 
 def rounded(matrix: fmpq_mat) -> Floats:
     return np.array([float(entry) for entry in matrix.entries()]).reshape(matrix.nrows(), matrix.ncols())
+
+
+def products(rows: Floats, vector: Floats) -> Iterator[fmpq]:
+    """Each distinct row times the vector, exactly."""
+    column = exact(vector)
+    return (dot(exact(np.frombuffer(row)), column) for row in {each.tobytes() for each in rows})
+
+
+def independent_rows(rows: Floats) -> list[int]:
+    """A maximal set of rows that are independent in exact arithmetic."""
+    distinct = np.unique(rows, axis=0, return_index=True)[1]
+    echelon, rank = exact(rows[distinct].T).rref()
+    return [int(next(row for i, row in enumerate(distinct) if echelon[pivot, i])) for pivot in range(rank)]
 
 
 def indefinite_block(gram: Floats) -> int:

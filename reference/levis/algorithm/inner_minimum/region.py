@@ -55,7 +55,7 @@ def intersect(polytope: Polytope, ellipsoid: Ellipsoid) -> Region | None:
     point, multipliers = _nearest_point(ball)
     if proves_empty(ball, multipliers):
         return None
-    if not are_feasible(ball, point[None])[0]:
+    if polytope.needs_rationals or not are_feasible(ball, point[None])[0]:
         found = solve_in_rationals(polytope, ellipsoid, 0 * center)
         if isinstance(found, Emptiness) and not found.of_polytope:
             return None

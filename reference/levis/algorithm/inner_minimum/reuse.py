@@ -34,6 +34,8 @@ class FaceReuse:
         self._known: Faces
 
     def __call__(self, region: Region, objectives: Floats) -> Minima:
+        if region.polytope.needs_rationals:
+            return minimize.minimize_each(region, objectives, self._pause)
         rows = region.ball.rows
         if rows.shape[1] != 1 or not rows.min(initial=0) < 0 < rows.max(initial=0):
             return self._minimize(region, objectives)

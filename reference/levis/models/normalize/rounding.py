@@ -8,6 +8,7 @@ V* can jump between the two. It is in doubt if the last digits of its terms coul
 import numpy as np
 
 from levis.algorithm.inner_minimum.hull import propose_equalities
+from levis.algorithm.inner_minimum.rational import products
 from levis.arrays import Booleans, Floats
 from levis.errors import InputError
 from levis.models.support import Features, Support
@@ -21,6 +22,7 @@ from levis.tolerances import (
     ROUNDOFF,
     SIMPLE_FRACTION_ULPS,
     SMALL_PROBABILITY,
+    UNIT_ROUNDOFF,
 )
 
 FLOAT_DIGITS = 15
@@ -126,6 +128,32 @@ def _with_unit_sums(support: Support, vectors: Floats, theta: Floats, sums: Floa
         f"to remove the rounding would change a probability by over {LARGEST_CORRECTION}; "
         "save the model with more decimals"
     )
+
+
+def with_stochastic_kernels(kernels: Features, weights: Floats) -> Features:
+    """Rescale the rounded rows of a kernel whose weight is too small to show it. They would cut 𝓑."""
+    sums = kernels.support.total(kernels.vectors)
+    off = np.abs(sums - 1)
+    hidden = (off > ROUNDOFF) & (off <= INPUT_ROUNDING) & (off * np.abs(weights) <= EXACT_INPUT)
+    if len(weights) == 1 or not hidden.any():
+        return kernels
+    return Features(kernels.support, kernels.vectors / kernels.support.spread(np.where(hidden, sums, 1.0)))
+
+
+def defect(features: Features, theta: Floats, goal_state: int) -> float:
+    """A bound on how far θ* misses the constraints of (4.1). It is 0 only if θ* meets them in rationals.
+
+    It is a power of 2, so that its digits tell a learner nothing of θ*.
+    """
+    support, vectors = features.support, features.vectors
+    probabilities, sizes = vectors @ theta, _sizes(features, theta)
+    sums = support.total(vectors).reshape(-1, len(theta))
+    leaving = (support.origins == goal_state) & (support.successors != goal_state)
+    signs = np.vstack([vectors[(probabilities <= ROUNDOFF * sizes) & (sizes > 0)], -vectors[leaving]])
+    if all(each == 1 for each in products(sums, theta)) and all(each >= 0 for each in products(signs, theta)):
+        return 0.0
+    seen = max(np.abs(sums @ theta - 1).max(), -(signs @ theta).min(initial=0))
+    return float(2 ** np.ceil(np.log2(seen + UNIT_ROUNDOFF * support.total(sizes).max())))
 
 
 def _shows_rounding(features: Features, theta: Floats) -> bool:
