@@ -1,6 +1,7 @@
-"""`grams.py` compiled, for long runs. It shares no arithmetic with the engine."""
+"""`grams.py` compiled, for long runs. It shares no arithmetic with the engine.
 
-import math
+The step is the last axis and the innermost loop, so that the processor works on several steps at once.
+"""
 
 import numpy as np
 
@@ -18,74 +19,66 @@ class CompiledNorms:
     def __call__(self, weighted: WeightedSteps) -> GramNorms:
         if self._excesses is None or self._excesses.shape != weighted.grams.shape:
             self._excesses = np.zeros(weighted.grams.shape)
-        steps, levels = weighted.weights.shape
+        steps, levels, dimension = weighted.estimates.shape
         # numba compiles anew for each layout, and for an array that is read-only.
         weighted = WeightedSteps._make(np.require(array, requirements=["C", "W"]) for array in weighted)
-        by_level = (np.empty((levels, steps)) for _ in range(3))
-        found = GramNorms(weighted.grams.copy(), 0.0, *by_level)
-        _follow(
-            weighted, found, self._excesses, np.empty_like(weighted.grams[0]), np.empty_like(weighted.theta)
-        )
-        return GramNorms(
-            found.grams,
-            0.0,
-            found.estimation_errors.T,
-            found.planned_estimation_errors.T,
-            found.uncertainties.T,
-        )
+        last, squares = weighted.grams.copy(), np.zeros((3, levels, steps))
+        scratch = np.empty((dimension, dimension, steps + 1)), np.empty((dimension, steps + 1))
+        _follow(weighted, last, self._excesses, squares, *scratch)
+        return GramNorms(last, 0.0, *np.sqrt(np.abs(squares)).mT)
 
 
 @compiled
 def _follow(
-    weighted: WeightedSteps, found: GramNorms, excesses: Floats, factor: Floats, vector: Floats
+    weighted: WeightedSteps, last: Floats, excesses: Floats, squares: Floats, grams: Floats, vectors: Floats
 ) -> None:
-    """Fills in `found`, as [level][step]. The last two are scratch."""
-    for level in range(len(found.grams)):
-        gram, planned_gram = found.grams[level], weighted.planned_grams[level]
-        estimate = weighted.first_estimates[level]
-        for step in range(len(weighted.rows)):
-            feature = weighted.features[weighted.rows[step], level]
-            found.planned_estimation_errors[level, step] = _distance(
-                planned_gram, estimate, weighted.theta, vector
-            )
-            found.uncertainties[level, step] = _inverse_norm(gram, feature, factor, vector)
-            precision = 1 / weighted.weights[step, level]
-            for i in range(len(feature)):
-                for j in range(i + 1):
-                    before, term = gram[i, j], feature[i] * feature[j] * precision - excesses[level, i, j]
-                    gram[i, j] = gram[j, i] = after = before + term
-                    excesses[level, i, j] = (after - before) - term
-            estimate = weighted.estimates[step, level]
-            found.estimation_errors[level, step] = _distance(gram, estimate, weighted.theta, vector)
+    """Brings `last` to the last step, and fills `squares` as [norm][level][step]. The others are scratch."""
+    steps, levels, dimension = weighted.estimates.shape
+    for level in range(levels):
+        _accumulate(weighted, level, last[level], excesses[level], grams)
+        for i in range(dimension):  # θ_l − θ*, before each step and after the last
+            vectors[i, 0] = weighted.first_estimates[level, i] - weighted.theta[i]
+            for step in range(steps):
+                vectors[i, step + 1] = weighted.estimates[step, level, i] - weighted.theta[i]
+            for j in range(i + 1):
+                grams[i, j, 0] = weighted.grams[level, i, j]
+                count, planned = 1.0 if i == j else 2.0, weighted.planned_grams[level, i, j]
+                _add(squares[0, level], count, grams[i, j, 1:], vectors[i, 1:], vectors[j, 1:])
+                for step in range(steps):
+                    squares[1, level, step] += count * planned * vectors[i, step] * vectors[j, step]
+        for step in range(steps):
+            for i in range(dimension):
+                vectors[i, step] = weighted.features[weighted.rows[step], level, i]
+        _eliminate(grams, vectors, squares[2, level])
 
 
 @inlined
-def _distance(gram: Floats, estimate: Floats, theta: Floats, error: Floats) -> float:
-    square = 0.0
-    for i in range(len(theta)):
-        error[i], across = estimate[i] - theta[i], 0.0
-        for j in range(i):
-            across += gram[i, j] * error[j]
-        square += error[i] * (gram[i, i] * error[i] + 2 * across)
-    return math.sqrt(abs(square))
+def _accumulate(weighted: WeightedSteps, level: int, gram: Floats, excesses: Floats, grams: Floats) -> None:
+    """`grams` gets the lower triangle of Σ_l after each step."""
+    for step in range(len(weighted.rows)):
+        feature, precision = weighted.features[weighted.rows[step], level], 1 / weighted.weights[step, level]
+        for i in range(len(feature)):
+            for j in range(i + 1):
+                before, term = gram[i, j], feature[i] * feature[j] * precision - excesses[i, j]
+                gram[i, j] = gram[j, i] = grams[i, j, step + 1] = after = before + term
+                excesses[i, j] = (after - before) - term
 
 
 @inlined
-def _inverse_norm(gram: Floats, feature: Floats, factor: Floats, reduced: Floats) -> float:
-    """‖x‖ in Σ⁻¹, by Gaussian elimination. With Σ = LDLᵀ and z = L⁻¹x, its square is Σ z²/D.
+def _eliminate(grams: Floats, vectors: Floats, squares: Floats) -> None:
+    """‖x‖² in Σ⁻¹, by Gaussian elimination in place. With Σ = LDLᵀ and z = L⁻¹x, it is Σ z²/D."""
+    for k in range(len(vectors)):
+        inverses = grams[k, k, :-1]
+        for step in range(len(squares)):
+            inverses[step] = 1 / inverses[step]
+        _add(squares, 1.0, inverses, vectors[k], vectors[k])
+        for i in range(k + 1, len(vectors)):
+            _add(vectors[i, :-1], -1.0, inverses, grams[i, k], vectors[k])
+            for j in range(k + 1, i + 1):
+                _add(grams[i, j, :-1], -1.0, inverses, grams[i, k], grams[j, k])
 
-    `factor` gets L under its diagonal, 1/D on it and DLᵀ above it, and `reduced` gets z.
-    """
-    square = 0.0
-    for i in range(len(feature)):
-        pivot, rest = gram[i, i], feature[i]
-        for j in range(i):
-            entry = gram[i, j]
-            for k in range(j):
-                entry -= factor[k, i] * factor[j, k]
-            factor[j, i], factor[i, j] = entry, entry * factor[j, j]
-            pivot -= factor[i, j] * entry
-            rest -= factor[i, j] * reduced[j]
-        factor[i, i], reduced[i] = 1 / pivot, rest
-        square += rest * rest * factor[i, i]
-    return math.sqrt(abs(square))
+
+@inlined
+def _add(sums: Floats, factor: float, first: Floats, second: Floats, third: Floats) -> None:
+    for step in range(len(sums)):
+        sums[step] += factor * first[step] * second[step] * third[step]
