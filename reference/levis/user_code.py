@@ -61,6 +61,10 @@ def names_code(given: object) -> bool:
     return isinstance(given, str) and (".py:" in given or given.endswith(".py"))
 
 
+def has_loaded() -> bool:
+    return bool(_folders)
+
+
 def load(reference: str) -> Any:
     """The object that FILE.py:NAME names. The file is run again only if it has changed."""
     file, _, name = reference.rpartition(":")

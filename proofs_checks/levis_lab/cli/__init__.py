@@ -1,5 +1,7 @@
 """The `levis` command. Commands import what they need when they run, so that `--help` answers at once."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -90,10 +92,18 @@ def _levis(
     """
 
 
+def _skip_last_collection() -> None:
+    """Python's takes a tenth of a short command. Only a user's code can have left a file for it to close."""
+    user_code = sys.modules.get("levis.user_code")
+    if not (user_code and user_code.has_loaded()):
+        gc.freeze()
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line, and turn every way in which it can end into one message and an exit code."""
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")  # the matrices are small, and threads only slow them
+    atexit.register(_skip_last_collection)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -19,6 +19,20 @@ from tests.support import experiment, play
 PROGRAM = [sys.executable, "-c", "from levis_lab.cli import main; main()"]
 
 
+def test_a_file_that_a_learner_leaves_open_is_written_at_the_exit(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import levis\nclass Mine(levis.LevisPlusPlus):\n"
+        "    def act(self, state):\n"
+        "        self.log = getattr(self, 'log', None) or open('log.txt', 'wb', buffering=0)\n"
+        "        return super().act(state)\n"
+        "    def __del__(self):\n"
+        "        self.log.write(b'closed')\n"
+        "import gc\ngc.set_threshold(10**9)\n"
+    )
+    subprocess.run([*PROGRAM, *"run two-state --episodes 1 --algorithm mine.py:Mine".split()], cwd=tmp_path)
+    assert (tmp_path / "log.txt").read_text() == "closed"
+
+
 def test_the_version(cli):
     assert cli("--version").out.startswith("levis 0.")
 
