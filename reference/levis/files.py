@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Annotated, Any, Literal, TypeVar, cast
@@ -47,15 +47,19 @@ def open_bytes(path: Path, mode: Literal["rb", "wb"] = "rb") -> IO[bytes]:
 
 def read_bytes(path: Path) -> bytes:
     """The whole file, unzipped if its name ends in `.gz`."""
-    with open_bytes(path) as file:
-        return _read(file.read)
+    with open_bytes(path) as file, _unless_cut_off():
+        return _within_limit(file.read(limits.TEXT_BYTES + 1))
 
 
-def _read(read: Callable[[int], bytes]) -> bytes:
+@contextmanager
+def _unless_cut_off() -> Iterator[None]:
     try:
-        data = read(limits.TEXT_BYTES + 1)
+        yield
     except EOFError:
         raise CutOffError("the compressed file is cut off") from None
+
+
+def _within_limit(data: bytes) -> bytes:
     if len(data) > limits.TEXT_BYTES:
         raise InputError(f"the text is longer than the limit of {limits.TEXT_BYTES // 2**20} MiB")
     return data
@@ -91,15 +95,19 @@ def parse_lines(file: IO[bytes], kind: Any = Any) -> Iterator[tuple[int, Any]]:
     A line that is exactly a `kind` comes as that record, several times as fast as by `convert`.
     """
     number, decode = 1, msgspec.json.Decoder(kind).decode
+    longest, too_long = 0 if kind is Any else limits.JSON_ITEMS, limits.TEXT_BYTES + 1
     try:
-        while line := _read(file.readline):
-            if not line.isspace():
+        with _unless_cut_off():
+            while line := file.readline(too_long):
                 try:
-                    value = decode(line) if len(line) <= limits.JSON_ITEMS and kind is not Any else None
+                    record = decode(line) if len(line) <= longest else None
                 except (msgspec.MsgspecError, ValueError, RecursionError):
-                    value = None
-                yield number, _parse_line(line) if value is None else value
-            number += 1
+                    record = None
+                if record is not None:
+                    yield number, record
+                elif not _within_limit(line).isspace():
+                    yield number, _parse_line(line)
+                number += 1
     except (InputError, OSError, zlib.error):
         with located(f"line {number}"):
             raise

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -32,13 +32,11 @@ class Opening:
         self._lines, self._kept = lines, list[Any]()
 
     def __iter__(self) -> Iterator[tuple[int, Any]]:
-        for number, line in self._lines:
-            if len(self._kept) < MOST_LINES:
-                self._kept.append(line)
-            else:
-                yield number, line
-                yield from self._lines
-                return
+        return chain(self._keeping(), self._lines)
+
+    def _keeping(self) -> Iterator[tuple[int, Any]]:
+        for number, line in islice(self._lines, MOST_LINES - len(self._kept)):
+            self._kept.append(line)
             yield number, line
 
     def records(self, t: int) -> list[StepRecord | PlanRecord]:

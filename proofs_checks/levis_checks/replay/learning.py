@@ -32,7 +32,7 @@ from levis_checks.replay.divergence import (
     as_shaped,
     require_close,
 )
-from levis_checks.replay.lines import StepLines, stacked
+from levis_checks.replay.lines import StepLines
 from levis_checks.tolerances import COMPARABLE_CONDITION, Tolerances
 
 if TYPE_CHECKING:
@@ -66,9 +66,8 @@ class UpdateCheck:
         """Learn from one or more of `steps`. The last of those may be wrong, and then the error says how."""
         self._consider_compiling()
         block, error = self._by_block(self.compiled, steps) if self.compiled else self._by_step(steps)
-        learned = steps[: len(block.t)]
         for field in OPTIONAL_FIELDS:
-            self.given[field] += len(learned) - getattr(learned, field).count(None)
+            self.given[field] += int(getattr(steps, f"has_{field}")[: len(block.t)].sum())
         return block, error
 
     def adopt(self, q_values: Floats) -> None:
@@ -157,12 +156,14 @@ class UpdateCheck:
         """The rows at which the trace is not close to `block`."""
         suspect, widening = np.zeros(len(steps), bool), self.roundoff_bound() - self.tolerances.numbers
         for field in OPTIONAL_FIELDS:
-            values, expected = getattr(steps, field), getattr(block, field)[: len(steps)]
-            if values.count(None) < len(values):
-                found = stacked(values, expected.shape[1:])
-                apart = are_apart(expected, found, self._allowed(field, expected, widening))
-                if apart.any():
-                    is_given = np.array([value is not None for value in values])
+            found, expected = getattr(steps, field), getattr(block, field)[: len(steps)]
+            is_given = getattr(steps, f"has_{field}")
+            if found.shape != expected.shape:
+                suspect |= is_given
+            elif is_given.any():
+                smallest = np.array(expected.min() if field == "weights" else 0.0)  # it is allowed the least
+                if not np.abs(found - expected).max() <= self._allowed(field, smallest, widening):
+                    apart = are_apart(expected, found, self._allowed(field, expected, widening))
                     suspect |= apart.reshape(len(found), -1).any(axis=1) & is_given
         return np.flatnonzero(suspect)
 

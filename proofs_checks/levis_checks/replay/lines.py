@@ -1,49 +1,49 @@
 """The lines of a trace after its header, with consecutive steps gathered into blocks.
 
-A step's numbers are packed as C doubles when it is read. A block of Python's floats would overflow the
+A step's numbers are packed as C numbers when it is read. A block of Python's floats would overflow the
 processor's cache, which nearly doubles the time of a long replay.
 """
 
+import math
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import starmap
 from typing import Any
 
 import numpy as np
 
 from levis import limits
-from levis.arrays import Floats, Integers
+from levis.arrays import Booleans, Floats, Integers
 from levis.errors import InputError
 from levis.files import located
 from levis.runs.trace import CheckpointRecord, EndRecord, PlanRecord, StepRecord, event_from_json
 
 Lines = Iterator[tuple[int, Any]]  # the number of each, and its JSON value or its record
-Packed = bytes | tuple[Any, ...] | None  # an optional field; as it was read if it is empty or misshapen
-LONGEST_BLOCK = 4096  # steps
-BLOCK_FLOATS = 2**18  # the estimates of a block together
-INTEGERS = struct.Struct("5q")  # of a step: its line, t, s, a and s′
+BLOCK_BYTES = 2**22  # of packed steps
+MOST_MISSHAPEN = 1024  # steps of a block, which are kept as they were read
 
 
 @dataclass(frozen=True, eq=False)
 class StepLines:
     """Steps with no other line between them."""
 
-    dimension: int
+    misshapen: dict[int, StepRecord]  # by line, those with a field that does not fit its array
     numbers: Integers  # of the lines
     t: Integers
     states: Integers
     actions: Integers
     next_states: Integers
-    weights: list[Packed]
-    estimates: list[Packed]
+    has_weights: Booleans
+    has_estimates: Booleans
+    weights: Floats  # NaN for a step that leaves them out, or is misshapen
+    estimates: Floats  # the same
 
     def __len__(self) -> int:
         return len(self.t)
 
     def __getitem__(self, steps: slice) -> "StepLines":
-        dimension, *columns = vars(self).values()
-        return StepLines(dimension, *(column[steps] for column in columns))
+        misshapen, *columns = vars(self).values()
+        return StepLines(misshapen, *(column[steps] for column in columns))
 
     @property
     def path(self) -> Integers:
@@ -53,71 +53,78 @@ class StepLines:
         """The number and the record of one step."""
         integers = self.numbers, self.t, self.states, self.actions, self.next_states
         number, t, state, action, next_state = (int(column[row]) for column in integers)
-        weights, estimates = self.weights[row], self.estimates[row]
-        if isinstance(weights, bytes):
-            weights = tuple(np.frombuffer(weights).tolist())
-        if isinstance(estimates, bytes):
-            estimates = tuple(struct.iter_unpack(f"{self.dimension}d", estimates))
-        return number, StepRecord(t, state, action, next_state, weights, estimates)
-
-
-def stacked(values: list[Packed], shape: tuple[int, ...]) -> Floats:
-    """One field of many steps, with NaN for each value that is left out or does not have `shape`."""
-    blank = np.full(shape, np.nan).tobytes()
-    fitting = [each if type(each) is bytes and len(each) == len(blank) else blank for each in values]
-    return np.frombuffer(b"".join(fitting)).reshape(len(values), *shape)
+        weights = self.weights[row].tolist() if self.has_weights[row] else None
+        estimates = self.estimates[row].tolist() if self.has_estimates[row] else None
+        return number, self.misshapen.get(number) or StepRecord(
+            t, state, action, next_state, weights, estimates
+        )
 
 
 def in_blocks(
     lines: Lines, levels: int, dimension: int
 ) -> Iterator[tuple[int, StepLines | PlanRecord | CheckpointRecord | EndRecord]]:
     """Each block or other record, with its first line's number. Steps come before a later line's error."""
-    longest, steps = max(1, min(LONGEST_BLOCK, BLOCK_FLOATS // (levels * dimension))), _Waiting(dimension)
-    try:
-        for number, record in lines:
-            if type(record) is not StepRecord:
-                with located(f"line {number}"):
-                    record = event_from_json(record)
-            if type(record) is not StepRecord:
-                yield from steps.take()
-                yield number, record
-            elif steps.add(number, record) == longest:
-                yield from steps.take()
-    except InputError:
+    steps = _Block(levels, dimension)
+    while True:
+        try:
+            number, record = steps.fill(lines)
+        except InputError:
+            yield from steps.take()
+            raise
         yield from steps.take()
-        raise
-    yield from steps.take()
+        if not number:
+            return
+        if not isinstance(record, StepRecord):
+            yield number, record
+        if isinstance(record, PlanRecord):  # which may bring its own L
+            steps = _Block(min(max(1, record.levels or levels), limits.LEVELS), dimension)
 
 
-class _Waiting:
-    """The steps that have been read since the last block."""
+class _Block:
+    """The steps that have been read since the last block, each packed as a row of `StepLines`."""
 
-    def __init__(self, dimension: int) -> None:
-        self._dimension, self._pack_row = dimension, struct.Struct(f"{dimension}d").pack
-        self._integers, self._weights, self._estimates = list[bytes](), list[Packed](), list[Packed]()
+    def __init__(self, levels: int, dimension: int) -> None:
+        self._levels, self._dimension = levels, dimension
+        self._row = np.dtype(f"q, q, q, q, q, ?, ?, ({levels},)d, ({levels}, {dimension})d", align=True)
+        self._packed, self._misshapen = bytearray(), dict[int, StepRecord]()
 
-    def add(self, number: int, step: StepRecord) -> int:
-        """Returns how many now wait."""
-        try:
-            self._integers.append(INTEGERS.pack(number, step.t, step.state, step.action, step.next_state))
-        except struct.error:
-            message = f"a step, state or action is over the limit of {limits.STEPS:,}"
-            raise InputError(f"line {number}: {message}") from None
-        self._weights.append(step.weights and struct.pack(f"{len(step.weights)}d", *step.weights))
-        try:
-            self._estimates.append(step.estimates and b"".join(starmap(self._pack_row, step.estimates)))
-        except struct.error:
-            self._estimates.append(step.estimates)
-        return len(self._integers)
+    def fill(self, lines: Lines) -> tuple[int, Any]:
+        """Read steps until another line comes or the block is full. Returns the last line, or 0 for none."""
+        packed, levels, dimension = self._packed, self._levels, self._dimension
+        pack_path, pack_weights, pack_estimate = (
+            struct.Struct(layout).pack for layout in ("5q 2? 0d", f"{levels}d", f"{dimension}d")
+        )
+        no_weights, no_estimates = [math.nan] * levels, [[math.nan] * dimension] * levels
+        for number, step in lines:
+            if type(step) is not StepRecord:
+                with located(f"line {number}"):
+                    if not isinstance(step := event_from_json(step), StepRecord):
+                        return number, step
+            weights, estimates = step.weights, step.estimates
+            has_weights, has_estimates = weights is not None, estimates is not None
+            packed += pack_path(
+                number, step.t, step.state, step.action, step.next_state, has_weights, has_estimates
+            )
+            start = len(packed)
+            try:
+                packed += pack_weights(*no_weights if weights is None else weights)
+                for estimate in no_estimates if estimates is None else estimates:
+                    packed += pack_estimate(*estimate)
+                if estimates is not None and len(estimates) != levels:
+                    raise struct.error
+            except struct.error:
+                packed[start:] = np.full(levels * (1 + dimension), np.nan).tobytes()
+                self._misshapen[number] = step
+                if len(self._misshapen) == MOST_MISSHAPEN:
+                    return number, step
+            if start >= BLOCK_BYTES:
+                return number, step
+        return 0, None
 
     def take(self) -> Iterator[tuple[int, StepLines]]:
         """Their block, if there are any."""
-        if count := len(self._integers):
-            columns = np.frombuffer(b"".join(self._integers), np.int64).reshape(count, -1).T.copy()
-            numbers, t, states, actions, next_states = columns
-            weights, estimates = self._weights, self._estimates
-            self._integers, self._weights, self._estimates = [], [], []
-            yield (
-                int(numbers[0]),
-                StepLines(self._dimension, numbers, t, states, actions, next_states, weights, estimates),
-            )
+        if self._packed:
+            rows = np.frombuffer(self._packed, self._row)
+            block = StepLines(self._misshapen, *(rows[name] for name in self._row.names or ()))
+            self._packed, self._misshapen = bytearray(), {}
+            yield int(block.numbers[0]), block

@@ -211,7 +211,8 @@ def run_replay(replay: Replay, lines: Lines, proceed: Proceed | None = None) -> 
 def _feed(replay: Replay, lines: Lines, proceed: Proceed | None) -> str | None:
     """Replay to the end line, or say why that is no verdict."""
     experiment, number, reason = replay.experiment, 0, None
-    rest = in_blocks(lines, experiment.parameters.levels, len(experiment.instance.theta))
+    dimension = len(experiment.instance.theta) if replay.learning else 0  # a large table's is in the millions
+    rest = in_blocks(lines, experiment.parameters.levels, dimension)
     try:
         try:
             for number, record in rest:

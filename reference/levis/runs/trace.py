@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
-from typing import IO, Any, Literal, Self
+from typing import IO, Annotated, Any, Literal, Self
 
 import msgspec
 import numpy as np
 
+from levis import limits
 from levis.algorithm.events import Event, Plan, Step, Sweep
 from levis.algorithm.parameters import HorizonParameters, Parameters
 from levis.errors import InputError
@@ -31,6 +32,7 @@ from levis.runs.versions import versions
 
 VARIANT, OWN_LEARNER, OWN_SCHEDULE = "variant:", "learner:", "schedule:"  # before a name that is only shown
 OWN_PARAMETERS = "value_bound", "levels", "perturbation"  # those that may change at a plan
+Bounded = Annotated[int, msgspec.Meta(ge=-limits.STEPS, le=limits.STEPS)]
 
 
 class ParametersRecord(msgspec.Struct, kw_only=True):
@@ -79,13 +81,12 @@ class HeaderRecord(Choices, kw_only=True):
 class StepRecord(msgspec.Struct, tag_field="event", tag="step", omit_defaults=True, gc=False):
     """One transition. `weights` are w² and `estimates` are θ after the step, for each level."""
 
-    t: int
-    state: int
-    action: int
-    next_state: int
-    # Read as tuples, which the garbage collector stops tracking. Lists would slow a long replay.
-    weights: tuple[float, ...] | None = None
-    estimates: tuple[tuple[float, ...], ...] | None = None
+    t: Bounded
+    state: Bounded
+    action: Bounded
+    next_state: Bounded
+    weights: list[float] | None = None
+    estimates: list[list[float]] | None = None
 
 
 class PlanRecord(msgspec.Struct, tag_field="event", tag="plan", omit_defaults=True):

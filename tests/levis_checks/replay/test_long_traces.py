@@ -74,6 +74,29 @@ def test_the_reference_explains_a_suspect_step(monkeypatch, field, radius):
     assert ("5.1" in found.paper) == (field == "radius" and radius != "empirical")
 
 
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"weights": []}, "weights: expected shape"),
+        ({"weights": [1.0] * 4}, "weights: expected shape"),
+        ({"estimates": [[0.0, 0.0]] * 2}, "estimates: expected shape"),
+        ({"estimates": [[0.0], [0.0] * 3, [0.0] * 2]}, "rows of unequal length"),
+        ({"state": 2**63}, "<= 9007199254740992"),
+    ],
+)
+def test_a_step_that_does_not_fit_is_refused_at_its_line(either_engine, change, message):
+    row = [i for i, line in enumerate(LINES) if "weights" in line][-5]
+    with pytest.raises(levis.InputError, match=f"line {row + 1}: .*{message}"):
+        replayed([*LINES[:row], LINES[row] | change, *LINES[row + 1 :]])
+
+
+def test_a_trace_need_not_say_where_its_levels_rise(either_engine):
+    lines = trace_of(experiment("two-state:d=2", "empirical", "parameter-free"), 120)
+    assert any("levels" in line for line in lines)
+    silent = [{key: line[key] for key in line if key != "levels"} for line in lines]
+    assert replayed(silent).verdict == "conforms"
+
+
 def test_a_late_mistake_is_named_after_the_fast_engine_took_over(monkeypatch):
     overflow = next(fault for fault in FAULTS if fault.id == "radius-overflows")
     with planted(overflow):
