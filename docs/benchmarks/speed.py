@@ -36,7 +36,7 @@ def engines(quick):
 
 def verify(quick):
     """`levis verify` of a trace of `two-state` with all fields, against `levis run`, which writes nothing.
-    Times are the processor's, for the whole process. The kernel is in numba's cache."""
+    Times are the processor's, for the whole process. The kernel and Python's bytecode are cached."""
     rows, steps = [], 200 if quick else 1_000_000
     for radius in ("empirical",) if quick else (SCALE, "paper", "proved", "empirical", "tight"):
         run = ("run", "two-state", "--radius", radius, "--episodes", steps, "--max-steps", steps)

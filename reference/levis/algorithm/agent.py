@@ -34,7 +34,7 @@ from levis.models.instance import Task
 
 
 class LevisPlusPlus:
-    """LEVIS++. Call `act`, then `observe`, at every step.
+    """The learner of Algorithm 1: call `act`, then `observe`, at every step.
 
     Args:
         task: the features and costs. It has no θ*.

@@ -140,6 +140,14 @@ def test_both_engines_plan_over_a_sliver_in_rationals(slope):
         assert plan.t >= 4 and plan.q_values[0, 0] > 0.25 + 0.5 * 0.25 * (1 - 1 / plan.t) - 1e-12
 
 
+def test_a_flat_polytope_that_is_too_large_for_rationals_is_refused_unless_it_is_called_rounded():
+    features = np.pad(cut_by(10 * THROUGH_ZERO / 8).features, [(0, 0)] * 3 + [(61, 0)])
+    given = {"features": features, "theta": np.eye(65)[-1], "costs": [[1] * 3, [0] * 3], "goal_state": 1}
+    with pytest.raises(levis.InputError, match=r"flat or a sliver.*exact=False.*65 is over the limit of 64"):
+        levis.run(levis.Instance(**given, initial_state=0), 2)
+    assert levis.run(levis.Instance(**given, initial_state=0, exact=False), 2).finished
+
+
 def test_a_wrong_proposal_of_facets_drops_none(monkeypatch):
     def without_the_first(rows):
         kept, weights = hull.propose_facets(rows)

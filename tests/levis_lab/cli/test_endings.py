@@ -29,7 +29,7 @@ def test_a_file_that_a_learner_leaves_open_is_written_at_the_exit(tmp_path):
         "        self.log.write(b'closed')\n"
         "import gc\ngc.set_threshold(10**9)\n"
     )
-    subprocess.run([*PROGRAM, *"run two-state --episodes 1 --algorithm mine.py:Mine".split()], cwd=tmp_path)
+    subprocess.run([*PROGRAM, "run", "two-state", "--episodes=1", "--algorithm=mine.py:Mine"], cwd=tmp_path)
     assert (tmp_path / "log.txt").read_text() == "closed"
 
 

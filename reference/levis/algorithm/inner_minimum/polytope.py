@@ -40,6 +40,9 @@ def polytope_of(task: Task) -> Polytope:
     """𝓑 for planning, made once for a task. Raises `InputError` if a sweep over it would not fit."""
     polytope = make_polytope(task)
     limits.require_plans_fit(task.costs.size, len(polytope.facets), polytope.basis.ncols())
+    if polytope.needs_rationals:
+        what = "features: 𝓑 is flat or a sliver, so it needs rationals or exact=False, and its dimension d"
+        limits.require_at_most(what, task.dimension, limits.EXACT_DIMENSION)
     return polytope
 
 
