@@ -66,8 +66,8 @@ LARGEST_WEIGHT = 100.0
 EXACT_RANK = 10 * EXACT_INPUT
 """The rank cut-off for features that were not rounded: above any defect that is left uncorrected."""
 
-FLOAT_NOISES = (10 * ROUNDOFF, EXACT_RANK)
-"""The slopes that 𝓑 puts down to noise in float64 features: a few chains of roundoff, or else any defect."""
+FEATURE_ROUNDOFF = 10 * ROUNDOFF
+"""The slope that computing features in float64 can give a constraint of 𝓑 that is meant to have none."""
 
 NOISE_PER_DEFECT = 100.0
 """Noise in a feature may be this many times θ*'s defect, since θ* may give that feature little weight."""
@@ -84,10 +84,10 @@ SHALLOW_SLOPE = 1e-4
 Otherwise the `ROUNDOFF` by which a point may violate it would move a minimum by more than 1e-10.
 """
 
-THIN_WIDTHS = (SHALLOW_SLOPE, ROUNDOFF / LARGEST_GAP)
-"""An exact 𝓑 that is thinner than this is solved in rationals: floats may err by `ROUNDOFF` over its width.
+NOISY_SLIVER = ROUNDOFF / LARGEST_GAP
+"""An exact 𝓑 is solved in rationals if its width over its length is under `SHALLOW_SLOPE`, or under this.
 
-The second is for features that use their last bits, which themselves move its corners by almost as much.
+This is for features that use their last bits. Their own roundoff already blurs the tip of a wider sliver.
 """
 
 BRACKET_WIDTH = 2.0**-80

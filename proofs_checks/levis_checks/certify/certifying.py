@@ -124,7 +124,7 @@ class _Check:
 
     def follow(self, lines: Lines, proceed: Proceed | None) -> None:
         certifier = self.certifier
-        for number, record in in_blocks(lines, self.given.levels, certifier.task.dimension):
+        for number, record in in_blocks(lines):
             if isinstance(record, StepLines):
                 if not self._steps(record):
                     return

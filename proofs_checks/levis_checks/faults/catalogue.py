@@ -257,8 +257,8 @@ FAULTS = (
         "dropped-polytope",
         "probabilities may be negative: 𝓑's inequalities are dropped",
         make_polytope,
-        "[signs, unmet, -unmet]",
-        "[unmet, -unmet]",
+        "[signs, slabs, -slabs]",
+        "[slabs, -slabs]",
         ("minimum-on-the-polytope",),
     ),
     Fault(

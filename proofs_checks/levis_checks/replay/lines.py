@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from levis import limits
 from levis.arrays import Booleans, Floats, Integers
 from levis.errors import InputError
 from levis.files import located
@@ -20,14 +19,13 @@ from levis.runs.trace import CheckpointRecord, EndRecord, PlanRecord, StepRecord
 
 Lines = Iterator[tuple[int, Any]]  # the number of each, and its JSON value or its record
 BLOCK_BYTES = 2**22  # of packed steps
-MOST_MISSHAPEN = 1024  # steps of a block, which are kept as they were read
 
 
 @dataclass(frozen=True, eq=False)
 class StepLines:
     """Steps with no other line between them."""
 
-    misshapen: dict[int, StepRecord]  # by line, those with a field that does not fit its array
+    misshapen: dict[int, StepRecord]  # by line: the last step, if a field of it does not fit its array
     numbers: Integers  # of the lines
     t: Integers
     states: Integers
@@ -60,11 +58,9 @@ class StepLines:
         )
 
 
-def in_blocks(
-    lines: Lines, levels: int, dimension: int
-) -> Iterator[tuple[int, StepLines | PlanRecord | CheckpointRecord | EndRecord]]:
+def in_blocks(lines: Lines) -> Iterator[tuple[int, StepLines | PlanRecord | CheckpointRecord | EndRecord]]:
     """Each block or other record, with its first line's number. Steps come before a later line's error."""
-    steps = _Block(levels, dimension)
+    steps = _Block()
     while True:
         try:
             number, record = steps.fill(lines)
@@ -76,16 +72,16 @@ def in_blocks(
             return
         if not isinstance(record, StepRecord):
             yield number, record
-        if isinstance(record, PlanRecord):  # which may bring its own L
-            steps = _Block(min(max(1, record.levels or levels), limits.LEVELS), dimension)
 
 
 class _Block:
-    """The steps that have been read since the last block, each packed as a row of `StepLines`."""
+    """The steps that have been read since the last block, each packed as a row of `StepLines`.
 
-    def __init__(self, levels: int, dimension: int) -> None:
-        self._levels, self._dimension = levels, dimension
-        self._row = np.dtype(f"q, q, q, q, q, ?, ?, ({levels},)d, ({levels}, {dimension})d", align=True)
+    A step whose fields have another shape ends the block, and the next block has that step's shape.
+    """
+
+    def __init__(self) -> None:
+        self._levels, self._dimension = 0, 0
         self._packed, self._misshapen = bytearray(), dict[int, StepRecord]()
 
     def fill(self, lines: Lines) -> tuple[int, Any]:
@@ -115,8 +111,7 @@ class _Block:
             except struct.error:
                 packed[start:] = np.full(levels * (1 + dimension), np.nan).tobytes()
                 self._misshapen[number] = step
-                if len(self._misshapen) == MOST_MISSHAPEN:
-                    return number, step
+                return number, step
             if start >= BLOCK_BYTES:
                 return number, step
         return 0, None
@@ -124,7 +119,12 @@ class _Block:
     def take(self) -> Iterator[tuple[int, StepLines]]:
         """Their block, if there are any."""
         if self._packed:
-            rows = np.frombuffer(self._packed, self._row)
-            block = StepLines(self._misshapen, *(rows[name] for name in self._row.names or ()))
+            fields = ("d", (self._levels,)), ("d", (self._levels, self._dimension))
+            kind = np.dtype([("", each) for each in (*"qqqqq??", *fields)], align=True)
+            rows = np.frombuffer(self._packed, kind)
+            block = StepLines(self._misshapen, *(rows[name] for name in kind.names or ()))
+            for step in self._misshapen.values():
+                self._levels = len(step.estimates or step.weights or ())
+                self._dimension = min(map(len, step.estimates or ()), default=0)
             self._packed, self._misshapen = bytearray(), {}
             yield int(block.numbers[0]), block

@@ -210,12 +210,10 @@ def run_replay(replay: Replay, lines: Lines, proceed: Proceed | None = None) -> 
 
 def _feed(replay: Replay, lines: Lines, proceed: Proceed | None) -> str | None:
     """Replay to the end line, or say why that is no verdict."""
-    experiment, number, reason = replay.experiment, 0, None
-    dimension = len(experiment.instance.theta) if replay.learning else 0  # a large table's is in the millions
-    rest = in_blocks(lines, experiment.parameters.levels, dimension)
+    number, reason = 0, None
     try:
         try:
-            for number, record in rest:
+            for number, record in in_blocks(lines):
                 if isinstance(record, StepLines):
                     replay.follow(record)
                 elif _ends(replay, number, record):

@@ -9,7 +9,6 @@ from typing import IO, Annotated, Any, Literal, Self
 import msgspec
 import numpy as np
 
-from levis import limits
 from levis.algorithm.events import Event, Plan, Step, Sweep
 from levis.algorithm.parameters import HorizonParameters, Parameters
 from levis.errors import InputError
@@ -32,7 +31,7 @@ from levis.runs.versions import versions
 
 VARIANT, OWN_LEARNER, OWN_SCHEDULE = "variant:", "learner:", "schedule:"  # before a name that is only shown
 OWN_PARAMETERS = "value_bound", "levels", "perturbation"  # those that may change at a plan
-Bounded = Annotated[int, msgspec.Meta(ge=-limits.STEPS, le=limits.STEPS)]
+Int64 = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
 
 
 class ParametersRecord(msgspec.Struct, kw_only=True):
@@ -81,10 +80,10 @@ class HeaderRecord(Choices, kw_only=True):
 class StepRecord(msgspec.Struct, tag_field="event", tag="step", omit_defaults=True, gc=False):
     """One transition. `weights` are w² and `estimates` are θ after the step, for each level."""
 
-    t: Bounded
-    state: Bounded
-    action: Bounded
-    next_state: Bounded
+    t: Int64
+    state: Int64
+    action: Int64
+    next_state: Int64
     weights: list[float] | None = None
     estimates: list[list[float]] | None = None
 

@@ -114,14 +114,70 @@ def test_a_small_slope_binds_beside_roundoff_and_keeps_theta_star(slope, kind):
     assert intersect(make_polytope(task), Ellipsoid(theta, np.eye(3), 1e-11))
 
 
+def mixture_of(rows, weights, **options):
+    """Kernels that differ in the row of state 0 alone. Every other state leads to the goal."""
+    kernels = np.tile(np.eye(3)[2], (2, 3, 1, 1))
+    kernels[:, 0, 0], given = rows, {"costs": [[1], [1], [0]], "initial_state": 0, "goal_state": 2}
+    return levis.Instance(features=np.moveaxis(kernels, 0, -1), theta=weights, **given, **options)
+
+
+def one_state(stays, sums, theta):
+    """Each action's features of staying, and what its row sum adds to the last coordinate."""
+    features = np.zeros((2, len(stays), 2, len(theta)))
+    features[:, :, 1, -1], features[0, :, 0] = 1, stays
+    features[0, :, 1] = features[0, :, 1] - stays + np.array(sums)
+    given = {"costs": [[1] * len(stays), [0] * len(stays)], "initial_state": 0, "goal_state": 1}
+    return levis.Instance(features=features, theta=theta, exact=True, **given)
+
+
+def range_of(instance, axis):
+    identity = np.eye(len(instance.theta))
+    region = intersect(make_polytope(instance.task), Ellipsoid(np.array(instance.theta), identity, 9.0))
+    return (FaceReuse()(region, np.outer([1, -1], identity[axis])).values * [1, -1]).tolist()
+
+
 @pytest.mark.parametrize("decimals", [6, 9, 12])
 @pytest.mark.parametrize("weight", [0, 1e-7, 1e-4, 0.04])
 def test_the_rounding_of_a_kernel_with_little_weight_does_not_give_theta_star_away(decimals, weight):
-    kernels = np.tile(np.eye(3)[2], (2, 3, 1, 1))
-    kernels[:, 0, 0] = [0.8, 0.1, 0.1], [round(1 / 3, decimals)] * 3
-    instance = levis.from_kernels(kernels, [1 - weight, weight], [1, 1, 0], initial_state=0, goal_state=2)
-    region = intersect(make_polytope(instance.task), Ellipsoid(np.zeros(2), np.eye(2), 9.0))
-    assert FaceReuse()(region, np.array([[0.0, 1], [0, -1]])).values == pytest.approx([-3 / 7, -12 / 7], 1e-5)
+    instance = mixture_of([[0.8, 0.1, 0.1], [round(1 / 3, decimals)] * 3], [1 - weight, weight])
+    assert range_of(instance, 1) == pytest.approx([-3 / 7, 12 / 7], 1e-5)
+
+
+def test_rounding_that_cancels_is_removed_and_reported_unless_it_is_called_exact(tmp_path):
+    rows = [0.333333] * 3, [0.166667, 0.166667, 0.666667]
+    assert mixture_of(rows, [0.5, 0.5]).rounding == pytest.approx(1e-6)
+    for exact, expected in (None, [-1, 2]), (True, [0.5, 0.5]):
+        levis.save_instance(instance := mixture_of(rows, [0.5, 0.5], exact=exact), tmp_path / "saved.json")
+        for each in instance, levis.load_instance(tmp_path / "saved.json"):
+            assert range_of(each, 1) == pytest.approx(expected, 1e-5)
+
+
+def test_a_leak_that_no_rounding_explains_is_a_constraint():
+    instance = mixture_of([[0.5, 0.25, 0.25], [0.25, 0.25, 0.5 - 2**-16]], [1, 0])
+    assert (instance.rounding, range_of(instance, 1)) == (0, [0, 0])
+
+
+@pytest.mark.parametrize(("slope", "x", "y"), [(1e-3, 0.7, 0.2), (1e-4, 0.3, 0.6), (1e-3, 0.3, 0.6)])
+def test_roundoff_does_not_empty_a_polytope_that_is_a_point(slope, x, y):
+    stays, sums = [[1, 1, -x - y], [1, -1, y - x], [0, 0, 0.5]], [[0] * 3, [0] * 3, [slope, 0, -slope * x]]
+    assert range_of(one_state(stays, sums, [x, y, 1]), 1) == pytest.approx([y, y], abs=1e-10)
+
+
+@pytest.mark.parametrize("x", [0.1, 0.3, 0.7])
+def test_roundoff_does_not_move_the_tip_of_a_sliver_past_theta_star(x):
+    stays = [[0.3, 1, -0.3 * x - 0.2], [-0.3 + 1e-10, -1, (0.3 - 1e-10) * x + 0.2], [-0.1, 0, 0.5]]
+    assert x - 1e-3 < range_of(one_state(stays, 0, [x, 0.2, 1]), 0)[0] <= x
+
+
+def test_a_shallow_equality_hides_no_inequality():
+    stays, sums = [[0, 1, 0.5], [1, 1e-3, 0], [0, 0, 0.5]], [[0] * 3, [0] * 3, [1e-12, 0, 0]]
+    assert range_of(one_state(stays, sums, [0, 0, 1]), 1) == pytest.approx([0, 0.5], abs=1e-12)
+
+
+def test_a_polytope_that_is_merely_flat_or_small_stays_in_floats():
+    flat = make_polytope(cut_by(10 * np.vstack([THROUGH_ZERO, [[0, 0, 1, 1], [0, 0, -1, 1]]]) / 8))
+    small = make_polytope(levis.load_instance("two-state:value=16384,gap=0.5").task)
+    assert (flat.basis.ncols(), flat.needs_rationals, small.needs_rationals) == (1, False, False)
 
 
 @pytest.mark.parametrize("slope", [2.0**-48, 1e-14])
@@ -140,10 +196,11 @@ def test_both_engines_plan_over_a_sliver_in_rationals(slope):
         assert plan.t >= 4 and plan.q_values[0, 0] > 0.25 + 0.5 * 0.25 * (1 - 1 / plan.t) - 1e-12
 
 
-def test_a_flat_polytope_that_is_too_large_for_rationals_is_refused_unless_it_is_called_rounded():
-    features = np.pad(cut_by(10 * THROUGH_ZERO / 8).features, [(0, 0)] * 3 + [(61, 0)])
+def test_a_sliver_that_is_too_large_for_rationals_is_refused_unless_it_is_called_rounded():
+    normals = 10 / 8 * np.array([[0, -1, 0], [-(2.0**-30), 1, 0], [1, 0, 1]])
+    features = np.pad(cut_by(normals).features, [(0, 0)] * 3 + [(62, 0)])
     given = {"features": features, "theta": np.eye(65)[-1], "costs": [[1] * 3, [0] * 3], "goal_state": 1}
-    with pytest.raises(levis.InputError, match=r"flat or a sliver.*exact=False.*65 is over the limit of 64"):
+    with pytest.raises(levis.InputError, match=r"a sliver.*exact=False.*65 is over the limit of 64"):
         levis.run(levis.Instance(**given, initial_state=0), 2)
     assert levis.run(levis.Instance(**given, initial_state=0, exact=False), 2).finished
 

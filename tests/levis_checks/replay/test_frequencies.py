@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import levis
-from levis.runs.trace import header_to_json
+from levis.runs.trace import StepRecord, header_to_json
 from levis_checks.replay.frequencies import LikelihoodRatios
 from tests.support import experiment, replayed, trace_of, unruly
 
@@ -68,3 +68,11 @@ def test_each_ratio_has_mean_one():
         (evidence := LikelihoodRatios(1, 0.0)).add(0, 1, hit, np.array(0.3))
         ratios.append(np.exp(evidence._logs[0]))
     assert 0.7 * ratios[0] + 0.3 * ratios[1] == pytest.approx(1.0, abs=1e-12)
+
+
+def test_an_early_bias_is_seen_in_a_long_trace_with_no_plans():
+    model = levis.from_table({0: {0: {0: 0.5, 1: 0.5}}}, [1, 0], initial_state=0, goal_state=1)
+    header = header_to_json(levis.Experiment.of(model, 5, algorithm="random"))
+    exits = [t % 5 < 3 if t <= 4000 else t % 2 for t in range(1, 40_001)]
+    steps = [StepRecord(t, 0, 0, int(exit)) for t, exit in enumerate(exits, 1)]
+    assert replayed([header, *steps, {"event": "end", "steps": len(steps)}]).divergence.t == 4096

@@ -12,6 +12,7 @@ from levis_checks.faults.catalogue import FAULTS, MISTAKES
 from levis_checks.faults.planting import planted
 from levis_checks.replay import learning
 from levis_checks.replay.checkpoints import snapshot_of
+from levis_checks.replay.lines import StepLines, in_blocks
 from tests.support import DATA, experiment, replayed, trace_of, with_numbers
 
 GIVEN = experiment("two-state:d=2", 1e-4, levels=3)
@@ -81,7 +82,7 @@ def test_the_reference_explains_a_suspect_step(monkeypatch, field, radius):
         ({"weights": [1.0] * 4}, "weights: expected shape"),
         ({"estimates": [[0.0, 0.0]] * 2}, "estimates: expected shape"),
         ({"estimates": [[0.0], [0.0] * 3, [0.0] * 2]}, "rows of unequal length"),
-        ({"state": 2**63}, "<= 9007199254740992"),
+        ({"state": 2**63}, "<= 9223372036854775807"),
     ],
 )
 def test_a_step_that_does_not_fit_is_refused_at_its_line(either_engine, change, message):
@@ -95,6 +96,9 @@ def test_a_trace_need_not_say_where_its_levels_rise(either_engine):
     assert any("levels" in line for line in lines)
     silent = [{key: line[key] for key in line if key != "levels"} for line in lines]
     assert replayed(silent).verdict == "conforms"
+    blocks = [each for _, each in in_blocks(enumerate(silent[1:], 2)) if isinstance(each, StepLines)]
+    levels = {len(line["weights"]) for line in lines if "weights" in line}
+    assert sum(len(block.misshapen) for block in blocks) == len(levels)  # the others are packed
 
 
 def test_a_late_mistake_is_named_after_the_fast_engine_took_over(monkeypatch):

@@ -4,7 +4,7 @@ DEVI calls a `Minimizer` on `region.intersect(…)`. `minimize.minimize_each` is
 solve for each minimum. The default, `reuse.FaceReuse`, first tries the closed form on faces that it has met.
 A face is the set of 𝓑's constraints that are tight at a minimum.
 
-`program` states it for cvxpy. `equalities`, `polytope` and `region` set it up. `minimize` returns only
-answers that pass `certificate`, or that `rational` proves. The other files only propose answers: a mistake
-there can cost time or an answer, but changes no value.
+`program` states it for cvxpy. `polytope`, with `equalities` and `sliver`, and then `region` set it up.
+`minimize` returns only answers that pass `certificate`, or that `rational` proves. The other files only
+propose answers: a mistake there can cost time or an answer, but changes no value.
 """

@@ -4,6 +4,8 @@ Noise makes a row sum that repeats the others look like a new constraint, which 
 empty. So the features are read with the least noise that accounts for them, and that may be none.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from flint import fmpq_mat
 
@@ -15,7 +17,8 @@ from levis.tolerances import (
     CANCELLATION,
     CERTIFIED_GAP,
     EXACT_BITS,
-    FLOAT_NOISES,
+    EXACT_RANK,
+    FEATURE_ROUNDOFF,
     INPUT_ROUNDING,
     NOISE_PER_DEFECT,
     ROUNDOFF,
@@ -31,7 +34,7 @@ class Equalities:
         matrix = exact(rows[:, :-1])
         inverse = matrix.transpose() * (matrix * matrix.transpose()).inv()
         spanning = rows[:, :-1]
-        if len(propose_equalities(spanning, FLOAT_NOISES[-1])) < len(rows):  # floats cannot tell their span
+        if len(propose_equalities(spanning, EXACT_RANK)) < len(rows):  # floats cannot tell their span
             spanning = rounded(inverse * matrix)
         basis = exact(np.linalg.svd(spanning)[2][len(rows) :].T)
         self.origin: fmpq_mat = inverse * exact(rows[:, -1])  # the solution nearest 0
@@ -45,40 +48,56 @@ class Equalities:
         excess = np.abs(others @ np.append(self.point, -1.0)) / sizes
         return np.asarray(np.maximum(excess, np.linalg.norm(normals @ self.directions, axis=1)))
 
+    def slacks(self, inequalities: Floats) -> Floats:
+        """h − G·θ for each row [G | h], as a function of (z, 1)."""
+        return np.column_stack(
+            [-inequalities[:, :-1] @ self.directions, inequalities @ np.append(-self.point, 1)]
+        )
+
+    def exact_slacks(self, inequalities: Floats) -> fmpq_mat:
+        """The same, in rationals."""
+        normals = exact(inequalities[:, :-1])
+        slopes, heights = -normals * self.basis, exact(inequalities[:, -1]) - normals * self.origin
+        rows = [slope + height for slope, height in zip(slopes.tolist(), heights.tolist(), strict=True)]
+        return fmpq_mat(len(rows), slopes.ncols() + 1, [entry for row in rows for entry in row])
+
     def magnification(self, normals: Floats) -> Floats:
-        """The errors that add up in each normal as a combination of the rows: its own few, and theirs."""
-        return np.asarray(4 + np.abs(normals @ np.linalg.pinv(self.rows[:, :-1])).sum(axis=1))
+        """How far each normal·θ can move when θ misses each equality by 1, with room for its own roundoff."""
+        weights = np.abs(normals @ np.linalg.pinv(self.rows[:, :-1])).sum(axis=1)
+        return np.asarray(4 * np.abs(normals).max(axis=1) + weights)
 
 
 def choose_equalities(
     task: Task, vectors: Floats, distinct: Floats, exact_input: bool | None
-) -> tuple[Equalities, Floats, float]:
-    """The independent equalities, those that do not follow from them, and how well the others follow."""
+) -> tuple[Equalities, Floats]:
+    """The independent equalities, and any that must stay as pairs of inequalities."""
     for noise in _possible_noises(task, vectors, exact_input):
         every = _all_equalities(task, vectors, distinct, noise)
         chosen = propose_equalities(every[:, :-1], noise) if noise else independent_rows(every)
         if not noise and len(independent_rows(every[chosen, :-1])) < len(chosen):
             continue  # they conflict
         equalities = Equalities(every[chosen], noise)
-        residuals = equalities.residuals(every) if noise else np.zeros(len(every))
-        if not (unmet := residuals > 2 * noise).any():
+        conflicting = every[equalities.residuals(every) > 2 * noise] if noise else every[:0]
+        if not len(conflicting):
             break
     if task.defect:  # θ* is far from the plane of a nearly dependent row that it misses by the last digits
-        firm = len(propose_equalities(every[chosen, :-1], min(task.defect / CERTIFIED_GAP, SHALLOW_SLOPE)))
-        if firm < len(chosen):
-            equalities, unmet[chosen[firm:]] = Equalities(every[chosen[:firm]], noise), True
-    return equalities, every[unmet], float(residuals.max())
+        steep = len(propose_equalities(every[chosen, :-1], min(task.defect / CERTIFIED_GAP, SHALLOW_SLOPE)))
+        if steep < len(chosen):
+            return Equalities(every[chosen[:steep]], noise), np.vstack([conflicting, every[chosen[steep:]]])
+    return equalities, conflicting
 
 
-def _possible_noises(task: Task, vectors: Floats, exact_input: bool | None) -> list[float]:
+def _possible_noises(task: Task, vectors: Floats, exact_input: bool | None) -> Iterator[float]:
     """From the least. A θ* that misses (4.1) shows some, and so do features that use their last bits."""
-    if task.rounded if exact_input is None else not exact_input:
-        return [INPUT_ROUNDING]
-    step = power_of_two(task.support.total(np.abs(vectors)).max(axis=(0, 1))) / 2**EXACT_BITS
-    none = [] if task.defect or (vectors % step).any() else [0.0]
-    least, most = FLOAT_NOISES
-    some = [least, most] if NOISE_PER_DEFECT * (task.defect or 0) <= least else [most]
-    return none + some + ([] if exact_input else [INPUT_ROUNDING])
+    if not task.rounded if exact_input is None else exact_input:
+        step = power_of_two(task.support.total(np.abs(vectors)).max(axis=(0, 1))) / 2**EXACT_BITS
+        if not (task.defect or (vectors % step).any()):
+            yield 0.0
+        if NOISE_PER_DEFECT * (task.defect or 0) <= FEATURE_ROUNDOFF:
+            yield FEATURE_ROUNDOFF
+        yield EXACT_RANK
+    if not exact_input:
+        yield INPUT_ROUNDING
 
 
 def _all_equalities(task: Task, vectors: Floats, distinct: Floats, noise: float) -> Floats:

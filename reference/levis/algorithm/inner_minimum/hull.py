@@ -47,7 +47,7 @@ def propose_facets(rows: Floats) -> tuple[Integers, csr_array]:
     if len(rows) <= FEW_ROWS:
         return np.arange(len(rows)), csr_array(np.eye(len(rows)))
     lengths = np.maximum(np.linalg.norm(rows, axis=1), ROUNDOFF)
-    heights = propose_heights(rows / lengths[:, None])
+    heights, _ = propose_inside(rows / lengths[:, None])
     if heights is None:  # 𝓑 is flat or empty. A few rows that are not facets may then be kept.
         kept, sums = _decompose(rows, lengths, [0])
     else:
@@ -59,20 +59,22 @@ def propose_facets(rows: Floats) -> tuple[Integers, csr_array]:
     return np.array(kept), csr_array((weights, places), shape=(len(rows), len(kept)))
 
 
-def propose_heights(rows: Floats) -> Floats | None:
-    """Each row's value at a point of length 1 that is strictly inside them all, if one is found.
+def propose_inside(rows: Floats) -> tuple[Floats | None, list[int]]:
+    """Each row's value at a point of length 1 that is inside them all. Or else None, and rows that cancel.
 
     The point of the rows' own hull that is nearest 0 is such a point. It is sought among a few rows, to
     which the lowest is added, since a fit to all of them can take the square of their number.
     """
     few, target = [0], np.eye(rows.shape[1] + 1)[-1]
     for _ in range(ROUNDS_PER_DIMENSION * rows.shape[1]):
-        point = _non_negative_fit(np.column_stack([rows[few], np.ones(len(few))]), target) @ rows[few]
-        heights = rows @ point
+        shares = _non_negative_fit(np.column_stack([rows[few], np.ones(len(few))]), target)
+        heights = rows @ (point := shares @ rows[few])
         if heights.min() > max(ROUNDOFF, heights[few].min() / 2):
-            return np.asarray(heights / np.linalg.norm(point))
+            return np.asarray(heights / np.linalg.norm(point)), []
+        if np.linalg.norm(point) <= ROUNDOFF:
+            return None, [row for row, share in zip(few, shares, strict=True) if share > EXACT_INPUT]
         few.append(int(heights.argmin()))
-    return None
+    return None, []
 
 
 def _hull(points: Floats) -> list[int]:

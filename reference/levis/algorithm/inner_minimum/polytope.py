@@ -11,12 +11,13 @@ import numpy as np
 from flint import fmpq_mat
 
 from levis import limits
+from levis.algorithm.inner_minimum import sliver
 from levis.algorithm.inner_minimum.equalities import Equalities, choose_equalities
-from levis.algorithm.inner_minimum.hull import propose_facets, propose_heights
-from levis.algorithm.inner_minimum.rational import exact, rounded
+from levis.algorithm.inner_minimum.hull import propose_facets
+from levis.algorithm.inner_minimum.rational import rounded
 from levis.arrays import Booleans, Floats, Integers, power_of_two
 from levis.models.instance import Task
-from levis.tolerances import INPUT_ROUNDING, LARGEST_WEIGHT, ROUNDOFF, SHALLOW_SLOPE, THIN_WIDTHS
+from levis.tolerances import INPUT_ROUNDING, LARGEST_WEIGHT, ROUNDOFF, SHALLOW_SLOPE
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ def polytope_of(task: Task) -> Polytope:
     polytope = make_polytope(task)
     limits.require_plans_fit(task.costs.size, len(polytope.facets), polytope.basis.ncols())
     if polytope.needs_rationals:
-        what = "features: 𝓑 is flat or a sliver, so it needs rationals or exact=False, and its dimension d"
+        what = "features: 𝓑 is a sliver, which needs rationals unless the instance has exact=False; d"
         limits.require_at_most(what, task.dimension, limits.EXACT_DIMENSION)
     return polytope
 
@@ -51,15 +52,26 @@ def make_polytope(task: Task, exact_input: bool | None = None) -> Polytope:
     units = power_of_two(np.abs(task.vectors).max(axis=0))
     vectors, given = task.vectors / units, np.append(units, 1.0)
     distinct = np.unique(vectors[vectors.any(axis=1)], axis=0)
-    equalities, unmet, residual = choose_equalities(task, vectors, distinct, exact_input)
-    signs = np.pad(-distinct[_vary(distinct, equalities, residual)], [(0, 0), (0, 1)])  # −⟨φ, θ⟩ ≤ 0
-    inequalities, rows = _normalized(np.vstack([signs, unmet, -unmet]), equalities, task.defect or 0.0)
-    slacks = np.column_stack([-rows[:, :-1] @ equalities.directions, rows @ np.append(-equalities.point, 1)])
-    facets, is_exact = _facets(slacks), equalities.noise == 0 or task.defect == 0
+    equalities, slabs = choose_equalities(task, vectors, distinct, exact_input)
+    is_exact = equalities.noise == 0 or task.defect == 0
+    while True:
+        signs = np.pad(-distinct[_vary(distinct, equalities)], [(0, 0), (0, 1)])  # −⟨φ, θ⟩ ≤ 0
+        inequalities, rows, sizes = _normalized(np.vstack([signs, slabs, -slabs]), equalities)
+        slacks = equalities.slacks(rows)
+        is_thin = is_exact and sliver.is_thin(slacks, equalities.noise)
+        if not (is_thin and len(implied := sliver.implied_equalities(inequalities, slacks, equalities))):
+            break
+        equalities = Equalities(np.vstack([equalities.rows, implied]), equalities.noise)
+    facets = _facets(slacks)
+    if task.defect:  # the rows give way, so that θ* stays inside. In a wide 𝓑, most need not
+        room = task.defect * equalities.magnification(inequalities[:, :-1])
+        room *= (room / sizes > ROUNDOFF / 2) | sliver.is_thin(slacks, 0.0)
+        inequalities[:, -1] += room
+        rows[:, -1] += room / sizes
     return Polytope(
         task=task,
         is_rounded=equalities.noise == INPUT_ROUNDING,
-        needs_rationals=is_exact and _width(slacks[facets]) < THIN_WIDTHS[equalities.noise > 0],
+        needs_rationals=is_thin,
         equalities=equalities.rows * given,
         inequalities=inequalities * given,
         facets=facets,
@@ -70,39 +82,31 @@ def make_polytope(task: Task, exact_input: bool | None = None) -> Polytope:
     )
 
 
-def _vary(features: Floats, equalities: Equalities, residual: float) -> Booleans:
+def _vary(features: Floats, equalities: Equalities) -> Booleans:
     """Whether ⟨φ, θ⟩ ≥ 0 may say something that the equalities do not, for each φ of `features`."""
-    normals, point = features / np.abs(features).max(axis=1, keepdims=True), equalities.point
-    slopes, heights = np.linalg.norm(normals @ equalities.directions, axis=1), normals @ point
-    if not equalities.noise:  # floats cannot tell a slope from 0, so `_normalized` decides the rest
+    normals, noise = features / np.abs(features).max(axis=1, keepdims=True), equalities.noise
+    slopes, heights = np.linalg.norm(normals @ equalities.directions, axis=1), normals @ equalities.point
+    if not noise:  # floats cannot tell a slope from 0, so `_normalized` decides the rest
         return np.asarray((slopes > ROUNDOFF) | (heights < SHALLOW_SLOPE))
-    roundoff = max(ROUNDOFF, 2 * residual) * equalities.magnification(normals)
-    noise = INPUT_ROUNDING if equalities.noise == INPUT_ROUNDING else roundoff
     always_met = (slopes <= ROUNDOFF) & (heights >= 0)
-    always_zero = (slopes <= noise) & (np.abs(heights) <= noise * np.abs(point).max())
+    always_zero = (slopes <= noise) & (np.abs(heights) <= noise * np.abs(equalities.point).max())
     return np.asarray(~(always_met | always_zero))
 
 
-def _normalized(inequalities: Floats, equalities: Equalities, defect: float) -> tuple[Floats, Floats]:
-    """The inequalities, and the same scaled so that a violation is a distance on the equalities.
+def _normalized(inequalities: Floats, equalities: Equalities) -> tuple[Floats, Floats, Floats]:
+    """The inequalities, the same scaled so that a violation is a distance on the equalities, and the scales.
 
     A row that is nearly a combination of the equalities has that combination subtracted first, in rationals,
-    and is left out if nothing remains. It also gives way by the defect, which could put θ* far outside it.
+    and is left out if nothing remains.
     """
-    norms = np.linalg.norm(inequalities[:, :-1], axis=1, keepdims=True)
-    rows: Floats = inequalities / np.where(norms > 0, norms, 1.0)
-    shallow = np.flatnonzero(equalities.residuals(rows) < SHALLOW_SLOPE)
-    inequalities[shallow, -1] += defect * equalities.magnification(inequalities[shallow, :-1])
-    for index in shallow:
-        normal, bound = exact(inequalities[[index], :-1]), exact(inequalities[[index], -1])
-        slope, slack = (
-            rounded(normal * equalities.basis)[0],
-            rounded(bound - normal * equalities.origin)[0, 0],
-        )
-        size = max(np.linalg.norm(slope), abs(slack) / np.linalg.norm(equalities.point))
-        rows[index] = np.append(equalities.directions @ slope, slack) / (size or 1.0)
-    kept = rows.any(axis=1)
-    return inequalities[kept], rows[kept]
+    sizes = np.linalg.norm(inequalities[:, :-1], axis=1)
+    sizes[sizes == 0] = 1.0
+    rows = inequalities / sizes[:, None]
+    for index in np.flatnonzero(equalities.residuals(rows) < SHALLOW_SLOPE):
+        *slope, slack = rounded(equalities.exact_slacks(inequalities[[index]]))[0]
+        sizes[index] = max(np.linalg.norm(slope), abs(slack) / np.linalg.norm(equalities.point))
+        rows[index] = np.append(-equalities.directions @ np.array(slope), slack) / (sizes[index] or 1.0)
+    return inequalities[sizes > 0], rows[sizes > 0], sizes[sizes > 0]
 
 
 def _facets(slacks: Floats) -> Integers:
@@ -112,14 +116,3 @@ def _facets(slacks: Floats) -> Integers:
     implied &= abs(weights).sum(axis=1) <= LARGEST_WEIGHT
     implied[kept] = False
     return np.flatnonzero(~implied)
-
-
-def _width(slacks: Floats) -> float:
-    """How far inside every facet some point is, as an angle. On a line, roundoff is never magnified."""
-    rows = np.vstack([slacks, np.eye(slacks.shape[1])[-1]])  # the last keeps the 1 of (z, 1) positive
-    rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(ROUNDOFF)
-    if rows.shape[1] <= 2:
-        return 1.0
-    at_origin = rows[:, -1]
-    heights = at_origin if at_origin.min() > max(THIN_WIDTHS) else propose_heights(rows)
-    return 0.0 if heights is None else float(heights.min())

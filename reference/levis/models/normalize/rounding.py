@@ -15,6 +15,7 @@ from levis.models.support import Features, Support
 from levis.tolerances import (
     CANCELLATION,
     EXACT_INPUT,
+    FEATURE_ROUNDOFF,
     INPUT_ROUNDING,
     LARGEST_CORRECTION,
     LAST_DIGIT,
@@ -83,7 +84,8 @@ def remove_rounding(
     support, given, rounded = features.support, features.vectors @ theta, _shows_rounding(features, theta)
     zeros = doubtful & (rounded & (given <= INPUT_ROUNDING) if exact is None else not exact)
     if not (rounded or zeros.any()):
-        return features, theta, 0.0
+        features, change = (features, 0.0) if exact else _with_stochastic_kernels(features)
+        return features, theta, change
     largest = support.total(np.abs(features.vectors)).max(axis=(0, 1))
     units = np.where(largest > 0, largest, 1.0)  # so that no column's unit matters
     vectors, weights = features.vectors / units, theta * units
@@ -130,30 +132,40 @@ def _with_unit_sums(support: Support, vectors: Floats, theta: Floats, sums: Floa
     )
 
 
-def with_stochastic_kernels(kernels: Features, weights: Floats) -> Features:
-    """Rescale the rounded rows of a kernel whose weight is too small to show it. They would cut 𝓑."""
-    sums = kernels.support.total(kernels.vectors)
+def _with_stochastic_kernels(features: Features) -> tuple[Features, float]:
+    """Rescale the rows of a kernel that miss 1 by their rounding, and give the largest change.
+
+    θ* does not show that if the kernel has no weight, or another's error cancels it. But it would cut 𝓑.
+    """
+    support, vectors = features.support, features.vectors
+    sums = support.total(vectors)
     off = np.abs(sums - 1)
-    hidden = (off > ROUNDOFF) & (off <= INPUT_ROUNDING) & (off * np.abs(weights) <= EXACT_INPUT)
-    if len(weights) == 1 or not hidden.any():
-        return kernels
-    return Features(kernels.support, kernels.vectors / kernels.support.spread(np.where(hidden, sums, 1.0)))
+    rounded = (off > FEATURE_ROUNDOFF) & (off <= INPUT_ROUNDING) & (vectors.shape[1] > 1)
+    if rounded.any():
+        rounded &= off < LAST_DIGIT / 2 * support.total(_last_digits(vectors.T).T)
+    if not rounded.any():
+        return features, 0.0
+    return Features(support, vectors / support.spread(np.where(rounded, sums, 1.0))), float(
+        off[rounded].max()
+    )
 
 
 def defect(features: Features, theta: Floats, goal_state: int) -> float:
     """A bound on how far θ* misses the constraints of (4.1). It is 0 only if θ* meets them in rationals.
 
-    It is a power of 2, so that its digits tell a learner nothing of θ*.
+    The rows are summed in floats first, as they are for 𝓑. The bound is a power of 2, so that its digits
+    tell a learner nothing of θ*.
     """
     support, vectors = features.support, features.vectors
     probabilities, sizes = vectors @ theta, _sizes(features, theta)
-    sums = support.total(vectors).reshape(-1, len(theta))
+    sums, largest = support.total(vectors).reshape(-1, len(theta)), support.total(sizes).max()
     leaving = (support.origins == goal_state) & (support.successors != goal_state)
-    signs = np.vstack([vectors[(probabilities <= ROUNDOFF * sizes) & (sizes > 0)], -vectors[leaving]])
+    zeros = (probabilities <= ROUNDOFF * sizes) & (sizes > 0)
+    signs = np.vstack([vectors[zeros], -vectors[leaving]])
     if all(each == 1 for each in products(sums, theta)) and all(each >= 0 for each in products(signs, theta)):
         return 0.0
-    seen = max(np.abs(sums @ theta - 1).max(), -(signs @ theta).min(initial=0))
-    return float(2 ** np.ceil(np.log2(seen + UNIT_ROUNDOFF * support.total(sizes).max())))
+    misses = np.abs(sums @ theta - 1), probabilities[leaving], -largest * probabilities[zeros] / sizes[zeros]
+    return float(2 ** np.ceil(np.log2(np.concatenate(misses).max() + UNIT_ROUNDOFF * largest)))
 
 
 def _shows_rounding(features: Features, theta: Floats) -> bool:

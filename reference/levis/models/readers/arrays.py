@@ -13,7 +13,6 @@ from levis import limits
 from levis.arrays import Floats
 from levis.errors import InputError
 from levis.models.instance import Instance
-from levis.models.normalize.rounding import with_stochastic_kernels
 from levis.models.normalize.well_formed import as_goals
 from levis.models.readers.tables import Table, read_costs, read_table
 from levis.models.readers.transition_list import COLUMNS, from_frame, is_frame
@@ -121,8 +120,7 @@ def _mixture(
     needed = first.features.listed_pairs & ~at_goal
     refuse_where("costs", first.costs, needed & missing, "is missing or not a finite number")
     costs = np.where(missing, 0.0, first.costs)
-    features = first.features if options["exact"] else with_stochastic_kernels(first.features, weights)
-    return Instance(features=features, theta=weights, costs=costs, goal_state=goal_state, **options)
+    return Instance(features=first.features, theta=weights, costs=costs, goal_state=goal_state, **options)
 
 
 def _readings(

@@ -20,7 +20,6 @@ from levis.arrays import Floats, Integers
 from levis.errors import InputError
 from levis.models.instance import Instance
 from levis.models.labels import Labels
-from levis.models.normalize.rounding import with_stochastic_kernels
 from levis.models.support import scattered
 from levis.validation import LARGEST_NUMBER
 
@@ -116,7 +115,7 @@ def _instance(
     last = [_state("goal", label, names) for label in goals]
     _require_one_spelling(list(names), first.union(successors.tolist()), {*states.tolist(), *last})
     return Instance(
-        features=features if options.get("exact") else with_stochastic_kernels(features, theta),
+        features=features,
         theta=theta,
         costs=costs.reshape(shape[:2]),
         initial_state=np.isin(np.arange(len(names)), list(first)) / max(len(first), 1),
