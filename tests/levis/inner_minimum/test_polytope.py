@@ -165,7 +165,7 @@ def test_roundoff_does_not_empty_a_polytope_that_is_a_point(slope, x, y):
 
 @pytest.mark.parametrize("x", [0.1, 0.3, 0.7])
 def test_roundoff_does_not_move_the_tip_of_a_sliver_past_theta_star(x):
-    stays = [[0.3, 1, -0.3 * x - 0.2], [-0.3 + 1e-10, -1, (0.3 - 1e-10) * x + 0.2], [-0.1, 0, 0.5]]
+    stays = [[0.1, 1, -0.1 * x - 0.2], [-0.1 + 1e-10, -1, (0.1 - 1e-10) * x + 0.2], [-0.1, 0, 0.5]]
     assert x - 1e-3 < range_of(one_state(stays, 0, [x, 0.2, 1]), 0)[0] <= x
 
 
