@@ -19,6 +19,8 @@ from levis.runs.trace import CheckpointRecord, EndRecord, PlanRecord, StepRecord
 
 Lines = Iterator[tuple[int, Any]]  # the number of each, and its JSON value or its record
 BLOCK_BYTES = 2**22  # of packed steps
+# Frequencies are judged, and Ctrl-C is seen, between blocks. So none is long for its place in the trace.
+EARLY_BLOCK, BLOCKS_SO_FAR = 4096, 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +83,7 @@ class _Block:
     """
 
     def __init__(self) -> None:
-        self._levels, self._dimension = 0, 0
+        self._levels, self._dimension, self._taken = 0, 0, 0
         self._packed, self._misshapen = bytearray(), dict[int, StepRecord]()
 
     def fill(self, lines: Lines) -> tuple[int, Any]:
@@ -91,6 +93,8 @@ class _Block:
             struct.Struct(layout).pack for layout in ("5q 2? 0d", f"{levels}d", f"{dimension}d")
         )
         no_weights, no_estimates = [math.nan] * levels, [[math.nan] * dimension] * levels
+        size = self._row().itemsize
+        last_start = min(BLOCK_BYTES, (max(EARLY_BLOCK, self._taken // BLOCKS_SO_FAR) - 1) * size)
         for number, step in lines:
             if type(step) is not StepRecord:
                 with located(f"line {number}"):
@@ -112,19 +116,23 @@ class _Block:
                 packed[start:] = np.full(levels * (1 + dimension), np.nan).tobytes()
                 self._misshapen[number] = step
                 return number, step
-            if start >= BLOCK_BYTES:
+            if start > last_start:
                 return number, step
         return 0, None
 
     def take(self) -> Iterator[tuple[int, StepLines]]:
         """Their block, if there are any."""
         if self._packed:
-            fields = ("d", (self._levels,)), ("d", (self._levels, self._dimension))
-            kind = np.dtype([("", each) for each in (*"qqqqq??", *fields)], align=True)
-            rows = np.frombuffer(self._packed, kind)
-            block = StepLines(self._misshapen, *(rows[name] for name in kind.names or ()))
+            rows = np.frombuffer(self._packed, self._row())
+            block = StepLines(self._misshapen, *(rows[name] for name in rows.dtype.names or ()))
+            self._taken += len(rows)
             for step in self._misshapen.values():
                 self._levels = len(step.estimates or step.weights or ())
                 self._dimension = min(map(len, step.estimates or ()), default=0)
             self._packed, self._misshapen = bytearray(), {}
             yield int(block.numbers[0]), block
+
+    def _row(self) -> np.dtype[np.void]:
+        """Five integers, two flags, the weights and the estimates."""
+        fields = ("d", (self._levels,)), ("d", (self._levels, self._dimension))
+        return np.dtype([("", each) for each in (*"qqqqq??", *fields)], align=True)

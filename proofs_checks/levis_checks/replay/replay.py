@@ -37,7 +37,6 @@ from levis_checks.replay.plans import (
 from levis_checks.tolerances import TIE_NOISE, Tolerances
 
 FIXED_POLICIES = "random", "optimal"
-SHORT_BLOCK, BLOCK_SHARE = 4096, 32  # frequencies are judged between blocks, so none is long for its time
 
 
 class Replay:
@@ -84,7 +83,7 @@ class Replay:
         while len(steps):
             count = 1
             try:
-                count, error = self._follow_some(steps[: max(SHORT_BLOCK, self.path.t // BLOCK_SHARE)])
+                count, error = self._follow_some(steps)
             except DivergenceError as raised:
                 error = raised
             if error:
