@@ -161,9 +161,8 @@ class UpdateCheck:
             if found.shape != expected.shape:
                 suspect |= is_given
             elif is_given.any():
-                smallest = np.array(
-                    expected.min() if field == "weights" else 0.0
-                )  # its tolerance is the least
+                # The smallest entry has the least tolerance, which settles most blocks at once.
+                smallest = np.array(expected.min() if field == "weights" else 0.0)
                 if not np.abs(found - expected).max() <= self._allowed(field, smallest, widening):
                     apart = are_apart(expected, found, self._allowed(field, expected, widening))
                     suspect |= apart.reshape(len(found), -1).any(axis=1) & is_given

@@ -15,12 +15,14 @@ from levis.tolerances import NOISY_SLIVER, ROUNDOFF, SHALLOW_SLOPE
 def is_thin(slacks: Floats, noise: float) -> bool:
     """Whether no point is found for which m/D is large enough. On a line, roundoff is never magnified."""
     rows, least = _cone(slacks), NOISY_SLIVER if noise else SHALLOW_SLOPE
-    heights: Floats | None = rows[:, -1]  # at z = 0
-    if rows.shape[1] <= 2 or rows[:, -1].min() > least:
+    at_origin = rows[:, -1]
+    if rows.shape[1] <= 2 or at_origin.min() > least:
         return False
-    if (found := propose_inside(rows)[0]) is not None or rows[:, -1].min() <= 0:
-        heights = found
-    return heights is None or not (heights.min() > least or _is_round(rows[:, :-1], heights / heights.min()))
+    heights, _ = propose_inside(rows)
+    if heights is None:  # as it also is for a tiny 𝓑
+        heights = at_origin
+    margin = heights.min()
+    return not (margin > least or (margin > 0 and _is_round(rows[:, :-1], heights / margin)))
 
 
 def implied_equalities(inequalities: Floats, slacks: Floats, equalities: Equalities) -> Floats:

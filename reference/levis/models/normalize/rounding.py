@@ -145,9 +145,8 @@ def _with_stochastic_kernels(features: Features) -> tuple[Features, float]:
         rounded &= off < LAST_DIGIT / 2 * support.total(_last_digits(vectors.T).T)
     if not rounded.any():
         return features, 0.0
-    return Features(support, vectors / support.spread(np.where(rounded, sums, 1.0))), float(
-        off[rounded].max()
-    )
+    rescaled = vectors / support.spread(np.where(rounded, sums, 1.0))
+    return Features(support, rescaled), float(off[rounded].max())
 
 
 def defect(features: Features, theta: Floats, goal_state: int) -> float:
