@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from levis import Task
+from levis.algorithm.inner_minimum import sliver
 from levis.algorithm.inner_minimum.minimize import minimize_each
 from levis.algorithm.inner_minimum.polytope import make_polytope
 from levis.algorithm.inner_minimum.rational import RationalProblem, exact
@@ -104,7 +105,10 @@ def test_the_polytope_of_exact_features_is_that_of_every_row(model, radius, seed
         [[1, 0, 0, 0, 0.5], [0, 0, 0, 0, 0.5], [0, 1, 0, 0, 0.5], [1, 2**-46 - 1, 0, 0, 0.5]],
     ],
 )
-def test_the_last_bits_of_exact_features_count(rows):
+@pytest.mark.parametrize("try_floats", [False, True])
+def test_the_last_bits_of_exact_features_count(rows, try_floats, monkeypatch):
+    if try_floats:  # as for a 𝓑 that is not known to be a sliver, where the certificate must refuse them
+        monkeypatch.setattr(sliver, "is_thin", lambda *_: False)
     features = np.zeros((2, 3, 2, 5))
     features[:, :, 1, -1], features[1, -1, 1, -2:] = 1, [1, 0]
     features[0, ::2] = np.reshape(rows, (2, 2, 5))

@@ -205,6 +205,14 @@ def test_a_sliver_that_is_too_large_for_rationals_is_refused_unless_it_is_called
     assert levis.run(levis.Instance(**given, initial_state=0, exact=False), 2).finished
 
 
+def test_float32_row_sums_that_conflict_are_read_as_rounded():
+    """They are short binary fractions, as exact features are, but no θ makes every row sum to 1."""
+    made = make_polytope(
+        levis.Task(SHAPES["mixture"].features.astype("f4").astype(float), SHAPES["mixture"].costs, 5)
+    )
+    assert (made.is_rounded, len(made.equalities)) == (True, 1)
+
+
 def test_a_wrong_proposal_of_facets_drops_none(monkeypatch):
     def without_the_first(rows):
         kept, weights = hull.propose_facets(rows)
@@ -238,3 +246,11 @@ def test_a_large_model_has_few_facets_which_are_found_once_and_from_its_transiti
         assert polytope_of.cache_info().misses - before == 1 - seed
     assert len(polytope_of(instance.task).facets) == 4  # the simplex of the weights
     assert "features" not in vars(instance.task)
+
+
+def test_nearly_dependent_equalities_leave_an_orthonormal_basis():
+    """Two rows at an angle of 2⁻⁶⁰, whose span floats alone would get wrong."""
+    step = 2.0**-30
+    rows = np.array([[1, 1 + step, 1, 1, 1], [1 + step, 1 + 2 * step, 1 + step, 1 + step, 1]])
+    directions = equalities.Equalities(rows, 0.0).directions
+    assert directions.T @ directions == pytest.approx(np.eye(2), abs=1e-14)
