@@ -29,6 +29,7 @@ class ProblemRecord(msgspec.Struct, kw_only=True):
     id: str | int | None = None
     features: list[list[list[list[float]]]]
     exact: bool | None = None
+    defect: float | None = None
     goal_state: int
     gram: list[list[float]]
     center: list[float]
@@ -66,12 +67,14 @@ def problem_from_json(value: Any, default_id: int | None = None) -> Problem:
     limits.require_at_most("features: dimension", dimension, limits.EXACT_DIMENSION)
     validation.require_integer("goal_state", record.goal_state, 0, states - 1)
     validation.require_range("radius", record.radius, 0, validation.LARGEST_NUMBER)
+    validation.require_range("defect", record.defect or 0, 0, validation.LARGEST_NUMBER)
     center = validation.as_array("center", record.center, ("d",))
     validation.require_shape("center", center, (dimension,), "to match features")
     objectives = validation.as_array("objectives", record.objectives, ("objective", "d"))
     validation.require_shape("objectives", objectives, (len(objectives), dimension), "to match features")
     ellipsoid = Ellipsoid(center, _as_gram(record.gram, dimension), record.radius)
-    polytope = _as_polytope(Task(features, np.zeros((states, actions)), record.goal_state), record.exact)
+    task = Task(features, np.zeros((states, actions)), record.goal_state, defect=record.defect)
+    polytope = _as_polytope(task, record.exact)
     return Problem(default_id if record.id is None else record.id, polytope, ellipsoid, objectives)
 
 

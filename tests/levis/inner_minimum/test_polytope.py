@@ -8,7 +8,7 @@ import levis
 import levis.fast
 from levis.algorithm.inner_minimum import equalities, hull, polytope
 from levis.algorithm.inner_minimum.polytope import make_polytope, polytope_of
-from levis.algorithm.inner_minimum.region import Ellipsoid, intersect
+from levis.algorithm.inner_minimum.region import Ellipsoid, intersect, uncertified
 from levis.algorithm.inner_minimum.reuse import FaceReuse
 from levis_checks.exact_minimum import exact_minima, problem_from_json
 
@@ -112,6 +112,28 @@ def test_a_small_slope_binds_beside_roundoff_and_keeps_theta_star(slope, kind):
     region = intersect(make_polytope(task), Ellipsoid(np.zeros(3), np.eye(3), 9.0))
     assert -1e-14 / slope <= FaceReuse()(region, basis[:1]).values[0] <= 1e-12
     assert intersect(make_polytope(task), Ellipsoid(theta, np.eye(3), 1e-11))
+    assert_saved_whole(make_polytope(task))
+
+
+def assert_saved_whole(made):
+    """The problem that is saved for `levis minimize` has the run's own 𝓑."""
+    identity = np.eye(made.task.dimension)
+    read = problem_from_json(uncertified("", made, Ellipsoid(identity[0], identity, 1.0)).problem).polytope
+    for field in "equalities", "inequalities", "needs_rationals":
+        assert np.array_equal(getattr(read, field), getattr(made, field))
+
+
+@pytest.mark.parametrize("source", ["two-state:d=3", "mixture", "gridworld:size=2", "garnet:states=5"])
+def test_a_saved_problem_has_the_polytope_of_its_run(source):
+    assert_saved_whole(polytope_of(levis.load_instance(source).task))
+
+
+@pytest.mark.parametrize("defect", [-1e-16, 1e308])
+def test_a_defect_out_of_range_is_refused(defect):
+    made = polytope_of(levis.load_instance("two-state:d=2").task)
+    problem = uncertified("", made, Ellipsoid(np.zeros(2), np.eye(2), 1.0)).problem
+    with pytest.raises(levis.InputError, match="defect = .* must be from 0 to"):
+        problem_from_json(problem | {"defect": defect})
 
 
 def mixture_of(rows, weights, **options):
@@ -132,7 +154,8 @@ def one_state(stays, sums, theta):
 
 def range_of(instance, axis):
     identity = np.eye(len(instance.theta))
-    region = intersect(make_polytope(instance.task), Ellipsoid(np.array(instance.theta), identity, 9.0))
+    assert_saved_whole(made := make_polytope(instance.task))
+    region = intersect(made, Ellipsoid(np.array(instance.theta), identity, 9.0))
     return (FaceReuse()(region, np.outer([1, -1], identity[axis])).values * [1, -1]).tolist()
 
 

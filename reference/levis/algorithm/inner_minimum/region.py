@@ -149,6 +149,7 @@ def uncertified(
         "id": "uncertified",
         "features": task.features.tolist(),
         "exact": not polytope.is_rounded,
+        "defect": task.defect,
         "goal_state": task.goal_state,
         "gram": ellipsoid.gram.tolist(),
         "center": ellipsoid.center.tolist(),
