@@ -132,7 +132,7 @@ def test_a_saved_problem_has_the_polytope_of_its_run(source):
 def test_a_defect_out_of_range_is_refused(defect):
     made = polytope_of(levis.load_instance("two-state:d=2").task)
     problem = uncertified("", made, Ellipsoid(np.zeros(2), np.eye(2), 1.0)).problem
-    with pytest.raises(levis.InputError, match="defect = .* must be from 0 to"):
+    with pytest.raises(levis.InputError, match=r"defect = .* must be from 0 to"):
         problem_from_json(problem | {"defect": defect})
 
 
