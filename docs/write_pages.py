@@ -8,7 +8,14 @@ from pathlib import Path
 from levis_checks.register import markdown_table
 
 DOCS = Path(__file__).parent
-MODULES = ("levis", "levis.fast", "levis_checks", "levis_checks.conformance", "levis_lab")
+MODULES = (
+    "levis",
+    "levis.fast",
+    "levis_checks",
+    "levis_checks.conformance",
+    "levis_checks.conformance.strategies",
+    "levis_lab",
+)
 OPENING = """# The Python API
 
 These names keep working in later releases, as do the arguments that their docstrings describe. Everything

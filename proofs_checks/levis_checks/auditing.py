@@ -40,7 +40,7 @@ class Audit(Outcome):
     command: str  # repeats the audit
     first_broken: str | None = None  # the claim that was violated first
     not_applicable: list[str] = field(default_factory=list)  # those that the learner does not declare
-    unrecorded: list[str] = field(default_factory=list)  # those not judged, as the run lacks their records
+    unrecorded: dict[str, str] = field(default_factory=dict)  # those not judged, with what the run lacks
     unmet_premises: list[str] = field(default_factory=list)  # why the theorem does not cover this run
     containment_risk: float | None = None  # the proved bound on the chance that G fails, if it does cover it
 

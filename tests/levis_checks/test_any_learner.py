@@ -187,6 +187,24 @@ def test_a_report_says_what_the_learner_was_told_of_theta(source, given, told):
     assert [each.split(",")[0] for each in audit(source, 2, **given).told] == told
 
 
+@pytest.mark.parametrize(
+    ("name", "given", "told"),
+    [
+        ("regularization", {}, ("B*, through λ = 0.111111",)),
+        ("levels", {}, ("B*, through L = 4",)),
+        ("regularization", {"regularization": 1}, ()),
+        ("levels", {"levels": 3}, ()),
+        ("levels", {"levels": 5}, ()),
+        ("levels", {"value_bound": 9}, ()),
+    ],
+)
+def test_a_default_that_follows_from_the_value_bound_tells_of_theta_too(name, given, told):
+    class Reader(Counting):
+        reads = (name,)
+
+    assert levis.Experiment.of("two-state:d=2", 2, algorithm=Reader, **given).told() == told
+
+
 def test_an_unfinished_episode_is_not_credited():
     class Waiting(Counting):
         def act(self, state):

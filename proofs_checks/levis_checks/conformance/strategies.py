@@ -37,7 +37,15 @@ def _powers_of_ten(least: int, most: int) -> st.SearchStrategy[float]:
 
 @st.composite
 def grams(draw: st.DrawFn, dimension: int) -> Floats:
-    """Positive definite matrices with random axes and condition numbers up to 10¹²."""
+    """Positive definite matrices with random axes and condition numbers up to 10¹².
+
+    Args:
+        dimension: d.
+
+    >>> from hypothesis import find
+    >>> find(grams(3), lambda gram: np.linalg.cond(gram) > 100).shape
+    (3, 3)
+    """
     return samples.gram_matrix(np.random.default_rng(draw(_seeds)), dimension, draw(_conditions))
 
 
@@ -82,7 +90,12 @@ def _mixtures(draw: st.DrawFn) -> Instance:
 
 
 def instances() -> st.SearchStrategy[Instance]:
-    """Small instances, with duplicate features, one action, d = 1, zero costs and free loops among them."""
+    """Small instances, with duplicate features, one action, d = 1, zero costs and free loops among them.
+
+    >>> from hypothesis import find
+    >>> find(instances(), lambda instance: instance.task.least_cost() == 0).task.least_cost()
+    0.0
+    """
     two_states = st.builds(
         two_state,
         d=st.integers(2, 4),
@@ -119,7 +132,15 @@ def examples(
 
 @st.composite
 def experiments(draw: st.DrawFn, *, tight: bool | None = False) -> Experiment:
-    """LEVIS++ on a generated instance. `tight` is whether to use the tight radius; None draws that too."""
+    """LEVIS++ on a generated instance.
+
+    Args:
+        tight: whether to use the tight radius. None draws that too.
+
+    >>> from hypothesis import find
+    >>> find(experiments(tight=True), lambda _: True).radius_label
+    'tight'
+    """
     instance = draw(instances())
     parameters = choose_parameters(
         instance,
@@ -140,7 +161,15 @@ def _run_inputs(experiment: Experiment, steps: int, seed: int) -> Inputs:
 
 
 def inputs(part: str) -> st.SearchStrategy[Inputs]:
-    """The inputs of `part`, as `check` takes them."""
+    """The arguments of one part of the algorithm, as a dictionary.
+
+    Args:
+        part: its name, as for `compare`.
+
+    >>> from hypothesis import find
+    >>> sorted(find(inputs("regression"), lambda _: True))
+    ['features', 'regularization', 'targets', 'weights']
+    """
     sizes, times = st.integers(1, 4), _powers_of_ten(0, 10).map(int)
     shape = {
         "condition": _conditions,

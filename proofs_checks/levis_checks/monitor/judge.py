@@ -22,6 +22,8 @@ from levis_checks.monitor.totals import Totals
 from levis_checks.monitor.verdicts import ClaimResult, Tally, ViolationError
 
 Hook = Literal["on_steps", "on_sweeps", "on_plan", "on_totals"]
+NO_EVENT = "it needs an event, G or F, that this learner does not have; leave out `needs`"
+NO_PLANS = "the run has no plans. A plan is a new array in q_values, and not a change in place"
 
 
 def select(known: Sequence[Claim], learner: LearnerClass, own: Sequence[Claim] = ()) -> list[Claim]:
@@ -75,31 +77,29 @@ class Judge:
     def note_regressions(self, reported: bool) -> None:
         self.has_regressions = reported and self.has_regressions is not False
 
-    def has_records(self, claim: Claim) -> bool:
-        """Whether the run has what `claim` reads, and what the events that it needs read."""
-        found = {
-            "transitions": True,
-            "plans": self.has_plans or bool(self.has_regressions),  # the first step comes before any plan
-            "regressions": bool(self.has_regressions),
-        }
+    def why_unjudged(self, claim: Claim) -> str | None:
+        """What the run lacks of the records that `claim` reads, or that the events which it needs read."""
         events = [self.claims[event] for event in claim.needs if event in self.claims]
+        if claim.on_run and len(events) < len(claim.needs):
+            return NO_EVENT
         if any(event.stands_for and not self.tallies[event.id].checks for event in events):
-            return False  # as in a trace, whose plans leave out their confidence sets
-        return all(found[each.records] for each in (claim, *events))
+            return "the run has no confidence sets"  # as a trace has none
+        if "sweeps" in self.columns_read.get(claim.id, ()) and not self.has_sweeps:
+            return "the run has no sweeps"
+        if self.has_regressions:  # its plans are then sure to come, though the first step is before any
+            return None
+        needed = {each.records for each in (claim, *events)}
+        if "regressions" in needed:
+            return "the run has no regressions"
+        return NO_PLANS if "plans" in needed and not self.has_plans else None
 
-    def lacks_sweeps(self, id: str) -> bool:
-        """Whether a claim about the whole run read the sweeps of a run that reported none."""
-        return "sweeps" in self.columns_read.get(id, ()) and not self.has_sweeps
-
-    def unrecorded(self) -> list[str]:
-        """The claims that were not judged for want of their records."""
-        return [
-            id for id, claim in self.claims.items() if not self.has_records(claim) or self.lacks_sweeps(id)
-        ]
+    def unrecorded(self) -> dict[str, str]:
+        """The claims that were not judged for want of their records, each with the reason."""
+        return {id: reason for id, claim in self.claims.items() if (reason := self.why_unjudged(claim))}
 
     def judge(self, hook: Hook, truth: Truth, facts: Steps | Sweeps | Planned | Totals) -> None:
         for claim in self.claims.values():
-            if (check := getattr(claim, hook)) and self.has_records(claim):
+            if (check := getattr(claim, hook)) and not self.why_unjudged(claim):
                 until = self.premise_fails_at(claim)
                 for comparison in check(truth, facts):
                     self.tallies[claim.id].record(comparison, facts.t, self.slack, until)
@@ -110,12 +110,12 @@ class Judge:
             if claim.on_run and claim.over == over and len(run):
                 tally = self.tallies[claim.id] = Tally()
                 view = run.first(len(run))
-                if self.has_records(claim) and all(event in self.claims for event in claim.needs):
+                self.columns_read[claim.id] = view.columns_read  # which fills as the claim reads
+                if not self.why_unjudged(claim):
                     with np.errstate(invalid="ignore"):  # a user's bound may be infinite
                         for comparison in claim.on_run(truth, view):
                             tally.record_run(comparison, self.slack, self.premise_fails_at(claim))
-                self.columns_read[claim.id] = view.columns_read
-                if self.lacks_sweeps(claim.id):
+                if self.why_unjudged(claim):  # it read the sweeps
                     self.tallies[claim.id] = Tally()
 
     def premise_fails_at(self, claim: Claim) -> float:
@@ -145,7 +145,7 @@ class Judge:
                 premise_failed=self.premise_fails_at(claim) < math.inf,
             )
             result = replace(result, rests_on=[other for other in broken if other in self._ancestors(id)])
-            results.append(result if self.has_records(claim) else result.unexercised())
+            results.append(result.unexercised() if self.why_unjudged(claim) else result)
         return results
 
     def _ancestors(self, id: str) -> set[str]:

@@ -49,6 +49,7 @@ class Verification:
     not_checked: list[str]
     tolerances: Tolerances  # as used
     claims: list[ClaimResult]  # on the part that was replayed
+    unrecorded: dict[str, str] = field(default_factory=dict)  # your claims that were not judged, and why
     replayed: bool = True  # if not, only the path and the claims were checked
     told: tuple[str, ...] = ()  # what the header's parameters tell the learner of θ*
     episodes: int = 0  # that ended in the steps replayed
@@ -70,7 +71,8 @@ class Verification:
         violated = "".join(
             f"; {claim.id} is violated" for claim in self.claims if claim.verdict == "violated"
         )
-        return f"<Verification of {self.steps:,} steps: {self.verdict}{caveats}{detail}{violated}>"
+        unjudged = "".join(f"; {id} was not judged" for id in self.unrecorded)
+        return f"<Verification of {self.steps:,} steps: {self.verdict}{caveats}{detail}{violated}{unjudged}>"
 
 
 def verify(
@@ -167,10 +169,11 @@ def verify_lines(
         result = replace(
             result, divergence=diagnosed(result.divergence, experiment, opening, tolerances, mistakes)
         )
-    results, notes = _on_the_trace(auditor, replay)
+    results, unrecorded, notes = _on_the_trace(auditor, replay)
     if named != name_of(experiment.algorithm):
         notes.append(f"the claims of {named:.60}, which the header names: it was judged as another learner")
-    return replace(result, claims=results, not_checked=result.not_checked + notes)
+    own = {claim.id: unrecorded[claim.id] for claim in claims if claim.id in unrecorded}
+    return replace(result, claims=results, unrecorded=own, not_checked=result.not_checked + notes)
 
 
 def run_replay(replay: Replay, lines: Lines, proceed: Proceed | None = None) -> Verification:
@@ -285,20 +288,23 @@ def _caveats(result: Verification, choices: Choices) -> list[str]:
     return [caveat for caveat, applies in caveats.items() if applies]
 
 
-def _on_the_trace(auditor: Auditor, replay: Replay) -> tuple[list[ClaimResult], list[str]]:
-    """The verdicts, less those about what only the reference computed, and notes that say so."""
+def _on_the_trace(auditor: Auditor, replay: Replay) -> tuple[list[ClaimResult], dict[str, str], list[str]]:
+    """The verdicts, less those about what only the reference computed; why each such is left out; notes."""
     results, notes, contained = [], [], set(+replay.learning.given) if replay.learning else set()
-    for result in auditor.results():
+    judged, unrecorded = auditor.results(), auditor.judge.unrecorded()
+    for result in judged:
         read = auditor.judge.columns_read.get(result.id, set())
         missing = {*auditor.judge.claims[result.id].about, *read & {"weights", "estimates"}} - contained
         if "sweeps" in read:
             notes.append(f"{result.id}, since a trace has no sweeps")
+        if missing and not result.failure:
+            unrecorded[result.id] = f"the trace has no {' or '.join(sorted(missing))}"
         results.append(result.unexercised() if missing else result)
         if derived := sorted(read & {"estimated_variances", "errors"}):
             notes.append(
                 f"the {' and '.join(derived)} that {result.id} reads: they are the reference's, on this path"
             )
-    return results, notes
+    return results, unrecorded, notes
 
 
 def _default_tolerances(instance: Instance) -> Tolerances:

@@ -62,11 +62,11 @@ def solve_command(
             | {"assumptions": assumptions(model)}
         )
         return
-    show_instance(model)
     say(
         f"V*(start) = {solution.initial_value:.12g}, B* = {solution.max_value:.12g}, "
         f"T* = {solution.max_steps:.12g}"
     )
+    show_instance(model)
     states = table("state", "V*", "action", right=("state", "V*", "action"))
     for state, value in enumerate(solution.values[:STATES_SHOWN]):
         row = (

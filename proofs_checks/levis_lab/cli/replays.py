@@ -13,7 +13,7 @@ from levis_checks.tolerances import CEILINGS, Tolerances
 from levis_lab.cli.failures import saved_problem
 from levis_lab.cli.output import counted, say
 from levis_lab.cli.tables import claims_json, show_claims
-from levis_lab.report.summary import Check, Status, Summary, claim_checks
+from levis_lab.report.summary import Check, Status, Summary, claim_checks, could_not_judge
 
 STATUS: dict[str, Status] = {
     "conforms": "passed",
@@ -47,6 +47,8 @@ def verification_summary(trace: str, result: Verification, problem: str | None, 
     violated = [claim.id for claim in result.claims if claim.verdict == "violated"]
     if violated and not result.divergence:
         verdict, status, notes = f"violated on this trace: {', '.join(violated)}", "failure", [verdict]
+    elif result.unrecorded and result.verdict == "conforms":
+        verdict, status, notes = f"inconclusive: {could_not_judge(result.unrecorded)}", "error", [verdict]
     notes += [f"For the exact minima of that plan: levis minimize {problem}"] * bool(problem)
     notes += [f"Not checked: {omission}." for omission in result.not_checked]
     if result.unmet_premises:

@@ -32,7 +32,7 @@ from levis_lab.cli.output import (
     say,
     write_summary,
 )
-from levis_lab.report.summary import Status, Summary, claim_checks
+from levis_lab.report.summary import Status, Summary, claim_checks, could_not_judge
 
 if TYPE_CHECKING:
     from levis.runs.experiment import Experiment
@@ -43,10 +43,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 CONTAINMENT = "θ* leaves a confidence ellipsoid (G fails)"
 UNFINISHED = "the run reached --max-steps or --max-sweeps, or was interrupted"
-UNRECORDED = (
-    "the learner did not report the plans, sweeps or regressions for it. A plan is a new array in q_values, "
-    "and not a change in place"
-)
 FROZEN = (
     "The learner is frozen: at its last plan the ellipsoid held no valid model, so it had lost θ*. It acts "
     "at random and learns nothing more, unless its radius grows with time alone."
@@ -202,8 +198,8 @@ def _verdict(experiment: "Experiment", runs: Sequence["Audit"], finished: bool) 
     if not finished:
         return "error", f"no claim is violated in {steps}, but it is unfinished: {UNFINISHED}"
     for run in runs:
-        if names := ", ".join(run.unrecorded):
-            return "error", f"no claim is violated in {steps}, but {names} could not be judged: {UNRECORDED}"
+        if run.unrecorded:
+            return "error", f"no claim is violated in {steps}, but {could_not_judge(run.unrecorded)}"
     counts: Counter[str] = Counter(claim.verdict for claim in runs[-1].claims)
     others = {
         "vacuous": "could not have failed",

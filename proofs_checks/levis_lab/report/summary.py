@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 from xml.etree import ElementTree
@@ -94,6 +94,14 @@ def claim_checks(claims: Iterable["ClaimResult"], where: str) -> list[Check]:
         )
         for claim in claims
     ]
+
+
+def could_not_judge(reasons: Mapping[str, str]) -> str:
+    """`reasons` are by the claim's id."""
+    return "; ".join(
+        f"{', '.join(id for id in reasons if reasons[id] == reason)} could not be judged: {reason}"
+        for reason in dict.fromkeys(reasons.values())
+    )
 
 
 def printable(text: str) -> str:

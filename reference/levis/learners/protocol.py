@@ -21,11 +21,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields
 from typing import Any, NamedTuple
 
-from levis.algorithm.parameters import Parameters, choose_parameters
+from levis.algorithm.parameters import HorizonParameters, Parameters, choose_parameters
 from levis.algorithm.radius import MakeSchedule
+from levis.errors import InputError
 
 LearnerClass = type[Any]
 PARAMETERS = tuple(field.name for field in fields(Parameters))
+READABLE = tuple(field.name for field in fields(HorizonParameters))
 
 
 class Traits(NamedTuple):
@@ -45,4 +47,9 @@ class Traits(NamedTuple):
 
 
 def traits_of(learner: LearnerClass) -> Traits:
-    return Traits(**{name: getattr(learner, name) for name in Traits._fields if hasattr(learner, name)})
+    traits = Traits(**{name: getattr(learner, name) for name in Traits._fields if hasattr(learner, name)})
+    if not (
+        isinstance(traits.reads, tuple | list | set | frozenset) and all(n in READABLE for n in traits.reads)
+    ):
+        raise InputError(f"reads = {traits.reads!r:.80} must be a tuple of names among {', '.join(READABLE)}")
+    return traits

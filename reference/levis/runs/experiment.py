@@ -44,6 +44,14 @@ DEFAULT_MINIMIZER, DEFAULT_ENGINE = "reuse", "reference"
 ENGINES = (DEFAULT_ENGINE, "fast")
 SETTINGS = ("radius", "max_steps", "max_sweeps", "minimizer", "engine")
 OVERRIDES = list(inspect.signature(choose_parameters).parameters)[2:-1]  # from B to ρ
+SYMBOLS = {
+    "value_bound": "B",
+    "regularization": "λ",
+    "levels": "L",
+    "theta_bound": "S_θ",
+    "perturbation": "ρ",
+    "horizon": "H",
+}
 SWEEPS_PER_STEP, LEAST_SWEEP_CAP = 10, 50_000
 
 
@@ -186,20 +194,32 @@ class Experiment:
             return ("the whole model",)
         bound, size = max(1.0, solution.max_value), float(np.linalg.norm(instance.theta))
         price = solution.max_steps * given.perturbation
+        carrier = self._carrier_of_bound()
         sources = {
-            ("value_bound", "B", "B*"): _is_near(given.value_bound - price, bound),
-            ("value_bound", "B", "T*"): price > 0,
-            ("theta_bound", "S_θ", "‖θ*‖"): _is_near(given.theta_bound, size),
-            ("perturbation", "ρ", "T*"): _is_near(price * self.episodes, 1.0) and solution.max_steps > 1,
-            ("horizon", "H", "T*"): isinstance(given, HorizonParameters),
+            (carrier, "B*"): _is_near(given.value_bound - price, bound),
+            (carrier, "T*"): price > 0,
+            ("theta_bound", "‖θ*‖"): _is_near(given.theta_bound, size),
+            ("perturbation", "T*"): _is_near(price * self.episodes, 1.0) and solution.max_steps > 1,
+            ("horizon", "T*"): isinstance(given, HorizonParameters),
         }
         told = [
-            f"{truth}, through {symbol} = {getattr(given, name):.6g}"
-            for (name, symbol, truth), is_source in sources.items()
+            f"{truth}, through {SYMBOLS[name]} = {getattr(given, name):.6g}"
+            for (name, truth), is_source in sources.items()
             if is_source and name in self.traits.reads
         ]
         told += ["θ* itself, through the tight radius"] * self.tight
         return (*told, *["which actions risk a dead end"] * bool(instance.dead_ends))
+
+    def _carrier_of_bound(self) -> str:
+        """The parameter through which the learner sees B: itself, or a λ or an L that follows from it."""
+        given = self.parameters
+        least_cost = self.instance.task.least_cost() + given.perturbation
+        follows = {
+            "value_bound": True,
+            "regularization": _is_near(given.regularization, given.value_bound**-2),
+            "levels": 5 * given.value_bound <= least_cost * 2.0**given.levels < 10 * given.value_bound,
+        }
+        return next((name for name in follows if follows[name] and name in self.traits.reads), "value_bound")
 
     def command(self, claims: Iterable[str] = ()) -> str:
         """The `levis audit` that makes this run. An instance that has no name or file must be saved first."""

@@ -210,7 +210,9 @@ def test_a_plain_learner_takes_its_own_actions_on_a_large_table(tmp_path):
     result = falsify(near, algorithm=Counting, instance=table, **QUICK)
     assert [step.action for step in result.counterexample.events] == [0, 1, 0, 1, 0, 1]
     assert repeated(result, tmp_path / "found.jsonl", claims=[near], algorithm=Counting).t == 6
-    assert "told     nothing that comes from θ*" in str(result)
+    assert "told     B*, through λ = 5.06" in str(result)
+    pinned = falsify(near, algorithm=Counting, instance=table, regularization=1, **QUICK)
+    assert "told     nothing that comes from θ*" in str(pinned)
     assert list(result.searched.ranges) == ["λ"]
 
 

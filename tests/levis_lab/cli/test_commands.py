@@ -91,7 +91,8 @@ def test_instances_lists_and_exports(cli, tmp_path):
 
 def test_a_name_in_a_file_stays_text(cli, tmp_path):
     (tmp_path / "a.json").write_text(json.dumps(FREE_LOOP | {"name": "[/bold]:smile:\x1b[2J"}))
-    assert cli("solve", tmp_path / "a.json").out.startswith("[/bold]:smile:\\x1b[2J: 2 states")
+    values, name, *_ = cli("solve", tmp_path / "a.json").out.splitlines()
+    assert values.startswith("V*(start) = 1") and name.startswith("[/bold]:smile:\\x1b[2J: 2 states")
 
 
 def test_help_imports_no_numerical_library():

@@ -1,5 +1,7 @@
 """The slips of someone who brings a first learner, claim or table."""
 
+import re
+
 import pytest
 
 FILES = {
@@ -24,6 +26,17 @@ class InPlace(Copying):
 def few_sweeps(plans):
     return plans.sweeps, 100
 
+@claim(needs="G")
+def false(run):
+    return run.costs + 1, 0
+
+@claim
+def light(run):
+    return run.weights, 100
+
+class Misspelt(Copying):
+    reads = ("value_bond",)
+
 @claim
 def small_q(run):
     return run.q_values, 1
@@ -45,8 +58,19 @@ def files(tmp_path, monkeypatch):
     [
         ("--algorithm own.py:Copying", 1, "state 0, action 0 is state 'home', action 'walk'"),
         ("--algorithm own.py:Copying", 1, "divided by 20"),
-        ("--algorithm own.py:InPlace", 3, "optimism could not be judged"),
-        ("--algorithm greedy --claim own.py:few_sweeps", 3, "few_sweeps could not be judged"),
+        ("--algorithm own.py:InPlace", 3, "optimism could not be judged: the run has no plans"),
+        (
+            "--algorithm greedy --claim own.py:few_sweeps",
+            3,
+            "few_sweeps could not be judged: the run has no sweeps",
+        ),
+        ("--algorithm random --claim own.py:false", 3, "false could not be judged: it needs an event"),
+        ("--claim own.py:false", 1, "beginning with false"),
+        ("--algorithm own.py:Misspelt", 2, "must be a tuple of names among value_bound"),
+        ("--radius 0.1 --radius empirical", 2, "takes one --radius"),
+        ("--radius=", 2, "--radius is empty"),
+        ("--html -", 2, "--html cannot write to standard output"),
+        ("--markdown report --junit ./report", 2, "two outputs go to one file"),
         ("--claim own.py:few_sweeps", 0, "no claim is violated"),
         ("--claim own.py:small_q", 2, 'write @claim(over="plans")'),
         ("--algorithm greedy --algorithm random", 2, "takes one --algorithm"),
@@ -55,6 +79,22 @@ def files(tmp_path, monkeypatch):
 def test_an_audit_says_what_went_wrong(cli, line, code, text):
     done = cli("audit", TRIP, "--episodes", 5, *line.split())
     assert (done.code, text in done.out + done.err) == (code, True), done
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "claim", "lacking"),
+    [
+        ("levis++", "few_sweeps", "no sweeps"),
+        ("random", "false", "needs an event"),
+        ("levis++", "light", "no weights"),
+    ],
+)
+def test_a_replay_that_cannot_judge_your_claim_is_inconclusive(cli, tmp_path, algorithm, claim, lacking):
+    cli("run", TRIP, "--episodes", 5, "--algorithm", algorithm, "--trace", trace := tmp_path / "run.jsonl")
+    trace.write_text(re.sub(r'"weights":\[.*?\],', "", trace.read_text()))
+    done = cli("verify", trace, "--claim", f"own.py:{claim}")
+    assert (done.code, cli("verify", trace).code) == (3, 0)
+    assert re.match(f"inconclusive: {claim} could not be judged: .*{lacking}", done.out)
 
 
 def test_a_second_sweep_is_refused(cli):
