@@ -13,7 +13,7 @@ from levis import limits, validation
 from levis.algorithm.inner_minimum.minimize import minimize_each
 from levis.algorithm.inner_minimum.polytope import Polytope, make_polytope
 from levis.algorithm.inner_minimum.rational import indefinite_block, rounded
-from levis.algorithm.inner_minimum.rational_solver import Bracket, Emptiness, solve
+from levis.algorithm.inner_minimum.rational_solver import Bracket, Emptiness, solve_exactly
 from levis.algorithm.inner_minimum.region import Ellipsoid, in_rationals, intersect
 from levis.arrays import Floats
 from levis.errors import InputError, UncertifiedError
@@ -113,7 +113,7 @@ def _as_gram(given: list[list[float]], dimension: int) -> Floats:
 def prove(problem: Problem) -> dict[str, Any]:
     """One line of the output of `levis minimize`."""
     whole, facets = in_rationals(problem.polytope, problem.ellipsoid), problem.polytope.facets.tolist()
-    answers = [solve(whole, facets, objective) for objective in problem.objectives]
+    answers = [solve_exactly(whole, facets, objective) for objective in problem.objectives]
     brackets, first = [each for each in answers if isinstance(each, Bracket)], answers[0]
     status, proofs = "optimal", [each.multipliers for each in brackets]
     # A flat 𝓑 can be empty in its last digits alone. Then the floats, which allow for that, disagree.

@@ -16,7 +16,7 @@ ON_EVERY_RUN = "checked on every audited run"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry:
+class PaperResult:
     id: str
     paper: tuple[str, ...]
     statement: str
@@ -35,9 +35,9 @@ def _proofs(id: str) -> tuple[str, ...]:
     return tuple(proof.id for proof in PROOFS if id in proof.supports)
 
 
-def _at_run_time(claim: Claim, module: str) -> Entry:
+def _at_run_time(claim: Claim, module: str) -> PaperResult:
     events = " and ".join({G: "G", F: "F"}[event] for event in claim.needs)
-    return Entry(
+    return PaperResult(
         id=claim.id,
         paper=claim.paper,
         statement=claim.statement,
@@ -52,8 +52,8 @@ def _at_run_time(claim: Claim, module: str) -> Entry:
     )
 
 
-def _auxiliary(name: str, source: str, method: str, statement: str, *depends_on: str) -> Entry:
-    return Entry(
+def _auxiliary(name: str, source: str, method: str, statement: str, *depends_on: str) -> PaperResult:
+    return PaperResult(
         id=name.split()[1],
         paper=(name,),
         statement=statement,
@@ -108,7 +108,7 @@ AUXILIARY = (
 )
 
 OTHERS = (
-    Entry(
+    PaperResult(
         id="assumptions",
         paper=("Assumption 3.1", "Assumption 3.2"),
         statement="P is a linear mixture with bounded norms, and a proper policy exists",
@@ -116,13 +116,13 @@ OTHERS = (
         code="reference/levis/models/assumptions.py",
         tests=("tests/levis/models/test_model.py",),
     ),
-    Entry(
+    PaperResult(
         id="levis-plus-regret",
         paper=("Theorem 4.1",),
         statement="The regret of LEVIS⁺ is Õ(√(B²dT) + B²d²M)",
         status="not checked: it is Min et al.'s, has no constants, and the proof for LEVIS++ does not use it",
     ),
-    Entry(
+    PaperResult(
         id="near-optimality",
         paper=("Remark 5.2",),
         statement="The regret nearly matches the lower bound Ω(dB*√K)",
@@ -149,7 +149,7 @@ ENTRIES = {
 }
 
 
-def entries_with(own: Iterable[Claim]) -> dict[str, Entry]:
+def entries_with(own: Iterable[Claim]) -> dict[str, PaperResult]:
     """The paper's entries, and one for each of a user's own claims."""
     return {
         claim.id: replace(_at_run_time(claim, ""), coq=None, code=claim.source, tests=()) for claim in own

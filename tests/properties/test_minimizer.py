@@ -12,7 +12,7 @@ from levis.algorithm.inner_minimum import sliver
 from levis.algorithm.inner_minimum.minimize import minimize_each
 from levis.algorithm.inner_minimum.polytope import make_polytope
 from levis.algorithm.inner_minimum.rational import RationalProblem, exact
-from levis.algorithm.inner_minimum.rational_solver import solve
+from levis.algorithm.inner_minimum.rational_solver import solve_exactly
 from levis.algorithm.inner_minimum.region import Ellipsoid, intersect
 from levis.algorithm.inner_minimum.reuse import FaceReuse
 from levis.runs.environment import ModelEnvironment, generators
@@ -73,7 +73,7 @@ def minimum_over_every_row(features, ellipsoid, objective):
     rows, bounds = fmpq_mat([row[:-1] for row in every]), fmpq_mat([row[-1:] for row in every])
     radius = exact(np.array([ellipsoid.radius]))[0, 0]
     problem = RationalProblem(rows, bounds, rank, exact(ellipsoid.gram), exact(ellipsoid.center), radius)
-    return float(solve(problem, list(range(len(signs))), objective).upper)
+    return float(solve_exactly(problem, list(range(len(signs))), objective).upper)
 
 
 def assert_minima_are_those_of_every_row(features, theta, radius, seed):

@@ -24,7 +24,7 @@ from levis.validation import require_integer
 LARGEST_SEED = 2**31 - 1  # it fits any language's integer
 
 
-class Limits(msgspec.Struct):
+class RequestRecord(msgspec.Struct):
     """What a request has besides a header."""
 
     episodes: int
@@ -42,7 +42,7 @@ class Case:
     def request(self) -> dict[str, Any]:
         """The line that a port reads."""
         run, header = self.experiment, header_to_json(self.experiment)
-        ends = msgspec.structs.asdict(Limits(run.episodes, run.seed, run.step_cap))
+        ends = msgspec.structs.asdict(RequestRecord(run.episodes, run.seed, run.step_cap))
         return header | {"instance": self.written or header["instance"]} | ends
 
     def changed(self, **settings: Any) -> Self:
@@ -56,7 +56,7 @@ def read_case(path: Path) -> Case:
     """The case whose `request` is in the file."""
     with located(path):
         value = parse(read_bytes(path))
-        experiment, ends = header_from_json(value), convert(value, Limits)
+        experiment, ends = header_from_json(value), convert(value, RequestRecord)
         require_integer("seed", ends.seed, 0, LARGEST_SEED)
         case = Case(name="request", about=str(path), experiment=experiment, written=value["instance"])
         return case.changed(**msgspec.structs.asdict(ends))
@@ -175,9 +175,9 @@ def case_of(
     return Case(name=name, about=about, experiment=experiment)
 
 
-def _exits(chances: list[list[float]], theta: list[float], costs: list[float]) -> Instance:
-    """Two states. Action a reaches the goal with chance ⟨chances[a], θ⟩, and the last entry of θ is 1."""
-    exits, one = np.array(chances), np.eye(len(theta))[-1]
+def _exits(exit_features: list[list[float]], theta: list[float], costs: list[float]) -> Instance:
+    """Two states. Action a exits with probability ⟨exit_features[a], θ⟩, and the last entry of θ is 1."""
+    exits, one = np.array(exit_features), np.eye(len(theta))[-1]
     features = [np.stack([one - exits, exits], axis=1), [[0 * one, one]] * len(exits)]
     return Instance(
         features=features,
@@ -199,8 +199,8 @@ def moves(
 
 def _near_ties() -> Instance:
     """Three actions tie, one of them within 1e-9. The others miss by more than either preset allows."""
-    chances = [[slope, 0.01] for slope in (0.01, 0.0, -0.01, 0.005, -0.005)]
-    return _exits(chances, [0.5, 1.0], [0.003 + extra for extra in (0.0, 0.0, 1e-10, 5e-7, 2e-4)])
+    exit_features = [[slope, 0.01] for slope in (0.01, 0.0, -0.01, 0.005, -0.005)]
+    return _exits(exit_features, [0.5, 1.0], [0.003 + extra for extra in (0.0, 0.0, 1e-10, 5e-7, 2e-4)])
 
 
 def _rooms(*, free: bool = False) -> Instance:
@@ -245,8 +245,11 @@ def _corridor() -> Instance:
 def _detour() -> Instance:
     """From the start, some actions are sure to meet a state whose value is nearly B, and some never do."""
     one, signs = np.eye(4)[-1], np.array(list(product((1.0, -1.0), repeat=3)))
-    chances, features = np.column_stack([signs, np.full(len(signs), 0.5)]), np.zeros((3, len(signs), 3, 4))
-    features[0, :, 1], features[0, :, 2], features[1:, :, 2] = chances, one - chances, one
+    exit_features, features = (
+        np.column_stack([signs, np.full(len(signs), 0.5)]),
+        np.zeros((3, len(signs), 3, 4)),
+    )
+    features[0, :, 1], features[0, :, 2], features[1:, :, 2] = exit_features, one - exit_features, one
     costs = np.outer([0.25, 1.0, 0.0], np.ones(len(signs)))
     return Instance(
         features=features,

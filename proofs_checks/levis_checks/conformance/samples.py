@@ -60,10 +60,8 @@ def empirical_inputs(
         generator.dirichlet(np.ones(dimension)),
         generator.dirichlet(np.full(4, 0.3), (steps, dimension)),
     )
-    spreads = generator.uniform(0, 1, (steps, 1, 1))  # each bound on E[y²] decides at one end of this range
-    powers = (0.6 + spreads * generator.uniform(-0.6, 0.4, (steps, 1, 4))) ** (
-        2 ** np.arange(levels)[:, None]
-    )
+    widths = generator.uniform(0, 1, (steps, 1, 1))  # each bound on E[y²] decides at one end of this range
+    powers = (0.6 + widths * generator.uniform(-0.6, 0.4, (steps, 1, 4))) ** (2 ** np.arange(levels)[:, None])
     successors = generator.multinomial(1, theta @ kernels).argmax(axis=1)
     return as_json(
         features=powers @ kernels.mT,

@@ -23,7 +23,7 @@ class Evidence:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry:
+class Description:
     """What an erratum says."""
 
     number: int
@@ -35,12 +35,12 @@ class Entry:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Erratum(Entry):
+class Erratum(Description):
     compute: Callable[[], Evidence]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Finding(Entry):
+class Finding(Description):
     """An erratum, recomputed."""
 
     evidence: Evidence

@@ -1,7 +1,7 @@
 """Lemmas 6.3 and D.1: a plan's Bellman error is at most the ellipsoid's width, plus the damping."""
 
 from levis.tolerances import ACTION_TIE
-from levis_checks.monitor.claim import FLOATS, PLANNING, Arithmetic, Claim, Comparison, Comparisons, G, Real
+from levis_checks.monitor.claim import FLOATS, PLANNING, Arithmetic, Claim, G, Inequalities, Inequality, Real
 from levis_checks.monitor.facts import Steps, Truth
 from levis_checks.monitor.totals import Totals
 
@@ -11,13 +11,13 @@ def bound(max_value: Real, width: Real, damping: Real, tolerance: Real, using: A
     return using.minimum(max_value, 2 * using.sqrt(2) * width) + damping * max_value + tolerance
 
 
-def check_steps(truth: Truth, steps: Steps) -> Comparisons:
+def check_steps(truth: Truth, steps: Steps) -> Inequalities:
     if steps.plan_time == 0:
         return
     scale = truth.value_bound
     width = steps.home_radius * truth.value_bound * steps.uncertainties[:, :1]
     allowed = bound(truth.max_value, width, steps.accuracy.damping, steps.accuracy.tolerance) + ACTION_TIE
-    yield Comparison(
+    yield Inequality(
         "each step",
         steps.bellman_errors,
         allowed,
@@ -25,10 +25,10 @@ def check_steps(truth: Truth, steps: Steps) -> Comparisons:
         scale=scale,
         roundoff_bound=steps.roundoff_bound,
     )
-    yield Comparison("−e_t ≤ 0", -steps.bellman_errors, 0.0, scale=scale, scored=False)
+    yield Inequality("−e_t ≤ 0", -steps.bellman_errors, 0.0, scale=scale, scored=False)
 
 
-def check_totals(truth: Truth, totals: Totals) -> Comparisons:
+def check_totals(truth: Truth, totals: Totals) -> Inequalities:
     max_value, scale = truth.max_value, totals.t * truth.value_bound
     if max_value == 0:
         return
@@ -36,7 +36,7 @@ def check_totals(truth: Truth, totals: Totals) -> Comparisons:
     widths = cap * totals.potential.at_least(4 * totals.radius * truth.value_bound / cap)[0]
     allowed = widths + totals.planning_errors + ACTION_TIE * totals.t
     ceiling = (totals.t - 1) * max_value
-    yield Comparison(
+    yield Inequality(
         "printed sum",
         totals.absolute_bellman_errors,
         allowed,

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from levis_checks.monitor.claim import LEVEL, PLANNING, Claim, Comparison, Comparisons, G
+from levis_checks.monitor.claim import LEVEL, PLANNING, Claim, G, Inequalities, Inequality
 from levis_checks.monitor.facts import Steps, Truth
 
 
@@ -17,10 +17,10 @@ def initial_error(truth: Truth) -> float:
     return math.sqrt(truth.parameters.regularization) * float(np.linalg.norm(truth.theta))
 
 
-def check(truth: Truth, steps: Steps) -> Comparisons:
+def check(truth: Truth, steps: Steps) -> Inequalities:
     # The noise of a step is at most 1/w, so no outcome whatever takes the estimate further than this.
     ceiling = initial_error(truth) + np.sqrt(steps.inverse_weight_sums[:, truth.covered_levels])
-    yield Comparison(
+    yield Inequality(
         "every step",
         steps.estimation_errors[:, truth.covered_levels],
         steps.radius,
@@ -28,11 +28,11 @@ def check(truth: Truth, steps: Steps) -> Comparisons:
         axes=LEVEL,
     )
     if steps.plan_time == 0:
-        yield Comparison(
+        yield Inequality(
             "the start", initial_error(truth), steps.home_radius[:1], ceiling=initial_error(truth)
         )
-    yield Comparison("the radius never shrinks", steps.previous_radius, steps.home_radius, scored=False)
-    yield Comparison("the radius never shrinks", steps.home_radius, steps.radius, scored=False)
+    yield Inequality("the radius never shrinks", steps.previous_radius, steps.home_radius, scored=False)
+    yield Inequality("the radius never shrinks", steps.home_radius, steps.radius, scored=False)
 
 
 CLAIM = Claim(

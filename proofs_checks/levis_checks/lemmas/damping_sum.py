@@ -1,15 +1,15 @@
 """Lemma D.3: the damping adds up to at most 1 a plan, since a plan made at t_j lasts at most t_j steps."""
 
 from levis_checks.lemmas.devi_call_bound import printed_bound
-from levis_checks.monitor.claim import PLANNING, Claim, Comparison, Comparisons
+from levis_checks.monitor.claim import PLANNING, Claim, Inequalities, Inequality
 from levis_checks.monitor.facts import Truth
 from levis_checks.monitor.totals import Totals
 
 
-def check(truth: Truth, totals: Totals) -> Comparisons:
-    yield Comparison("sharp", totals.dampings, totals.plans, ceiling=totals.t - 1)
+def check(truth: Truth, totals: Totals) -> Inequalities:
+    yield Inequality("sharp", totals.dampings, totals.plans, ceiling=totals.t - 1)
     if calls := printed_bound(truth, totals.t):
-        yield Comparison("printed", totals.dampings, 5 * calls / 2, ceiling=totals.t - 1)
+        yield Inequality("printed", totals.dampings, 5 * calls / 2, ceiling=totals.t - 1)
 
 
 CLAIM = Claim(

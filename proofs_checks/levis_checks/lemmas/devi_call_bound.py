@@ -5,7 +5,7 @@ Every bound grows with T while J changes only at a plan, so plans are the only t
 
 import math
 
-from levis_checks.monitor.claim import PLANNING, WEIGHTING, Claim, Comparison, Comparisons
+from levis_checks.monitor.claim import PLANNING, WEIGHTING, Claim, Inequalities, Inequality
 from levis_checks.monitor.facts import Planned, Truth, iota
 
 
@@ -18,7 +18,7 @@ def printed_bound(truth: Truth, t: int) -> float | None:
     return 4 * truth.dimension * truth.levels * math.log1p(t / regularization) + 2 * math.log(t)
 
 
-def check(truth: Truth, plan: Planned) -> Comparisons:
+def check(truth: Truth, plan: Planned) -> Inequalities:
     by_time = 1 + math.log2(plan.t)
     bounds = {
         "determinants": by_time + float(plan.doublings[truth.covered_levels].sum()),
@@ -29,7 +29,7 @@ def check(truth: Truth, plan: Planned) -> Comparisons:
     for form, bound in bounds.items():
         if bound is not None:
             roundoff_bound = plan.roundoff_bound if form == "determinants" else 0.0
-            yield Comparison(form, plan.plans, bound, ceiling=plan.t, roundoff_bound=roundoff_bound)
+            yield Inequality(form, plan.plans, bound, ceiling=plan.t, roundoff_bound=roundoff_bound)
 
 
 CLAIM = Claim(

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from levis_checks.monitor.claim import PLANNING, Claim, Comparison, Comparisons
+from levis_checks.monitor.claim import PLANNING, Claim, Inequalities, Inequality
 from levis_checks.monitor.facts import Planned, Truth
 
 
-def check(truth: Truth, plan: Planned) -> Comparisons:
+def check(truth: Truth, plan: Planned) -> Inequalities:
     if plan.previous_iterate is not None:
         movement = np.abs(plan.q_values.min(axis=1) - plan.previous_iterate)
-        yield Comparison(
+        yield Inequality(
             "each plan", movement, plan.accuracy.tolerance, scale=truth.value_bound, axes=("state",)
         )
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from levis_checks.monitor.claim import BASELINES, Claim, Comparison, Comparisons
+from levis_checks.monitor.claim import BASELINES, Claim, Inequalities, Inequality
 from levis_checks.monitor.facts import Planned, Truth
 
 
-def check(truth: Truth, plan: Planned) -> Comparisons:
+def check(truth: Truth, plan: Planned) -> Inequalities:
     visits = truth.instance.task.support.total(plan.counts)
     doublings = float(np.floor(1 + np.log2(visits[visits > 0])).sum())
-    yield Comparison("each plan", plan.plans, doublings, ceiling=plan.t)
+    yield Inequality("each plan", plan.plans, doublings, ceiling=plan.t)
 
 
 CLAIM = Claim(

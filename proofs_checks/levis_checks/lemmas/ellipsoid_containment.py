@@ -5,15 +5,15 @@ Its regression's targets change at every stage, so Σ is taken as the learner re
 
 import math
 
-from levis_checks.monitor.claim import BASELINES, Claim, Comparison, Comparisons, G
+from levis_checks.monitor.claim import BASELINES, Claim, G, Inequalities, Inequality
 from levis_checks.monitor.facts import Planned, Truth
 
 
-def check(truth: Truth, plan: Planned) -> Comparisons:
+def check(truth: Truth, plan: Planned) -> Inequalities:
     if plan.confidence_set:
         estimate, gram, radius = plan.confidence_set
         error = estimate - truth.theta
-        yield Comparison("each plan", math.sqrt(max(0.0, float(error @ gram @ error))), radius, scale=0.0)
+        yield Inequality("each plan", math.sqrt(max(0.0, float(error @ gram @ error))), radius, scale=0.0)
 
 
 CLAIM = Claim(

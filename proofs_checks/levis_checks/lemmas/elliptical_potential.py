@@ -2,7 +2,7 @@
 
 import math
 
-from levis_checks.monitor.claim import FLOATS, LEVEL, Arithmetic, Claim, Comparison, Comparisons, Real
+from levis_checks.monitor.claim import FLOATS, LEVEL, Arithmetic, Claim, Inequalities, Inequality, Real
 from levis_checks.monitor.facts import Truth
 from levis_checks.monitor.totals import Totals
 
@@ -14,13 +14,13 @@ def bound(
     return 2 * volume * (1 + radius * gamma_squared) + radius * using.sqrt(2 * volume * variance)
 
 
-def check(truth: Truth, totals: Totals) -> Comparisons:
+def check(truth: Truth, totals: Totals) -> Inequalities:
     volume = truth.dimension * totals.iota
     variance = math.log(totals.t) + totals.positive_upper_variances  # σ² = 1 at the top
     widths = totals.potential.at_most(totals.radius)
     for form, factor in (("sharp", 1), ("printed", 2)):
         allowed = bound(volume, totals.radius, truth.gamma_squared, factor * variance)
-        yield Comparison(
+        yield Inequality(
             form, widths, allowed, ceiling=totals.steps, roundoff_bound=totals.roundoff_bound, axes=LEVEL
         )
 

@@ -3,7 +3,7 @@
 E uses Σ̂ where R uses Σ, which costs a factor √2 that the printed form leaves out.
 """
 
-from levis_checks.monitor.claim import FLOATS, LEVEL, Arithmetic, Claim, Comparison, Comparisons, Real
+from levis_checks.monitor.claim import FLOATS, LEVEL, Arithmetic, Claim, Inequalities, Inequality, Real
 from levis_checks.monitor.facts import Truth
 from levis_checks.monitor.totals import Totals
 
@@ -12,10 +12,10 @@ def bound(widths: Real, next_widths: Real, using: Arithmetic = FLOATS) -> Real:
     return using.sqrt(2) * (2 * widths + next_widths)
 
 
-def check(truth: Truth, totals: Totals) -> Comparisons:
+def check(truth: Truth, totals: Totals) -> Inequalities:
     widths = totals.potential.at_least(totals.radius)
     allowed, ceiling = bound(widths[:-1], widths[1:]), 2 * totals.steps
-    yield Comparison(
+    yield Inequality(
         "repaired", totals.errors, allowed, ceiling=ceiling, roundoff_bound=totals.roundoff_bound, axes=LEVEL
     )
 

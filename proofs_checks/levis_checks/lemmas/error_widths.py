@@ -2,21 +2,21 @@
 
 from levis.tolerances import NEGLIGIBLE_POWER
 from levis_checks.lemmas.variance_error_split import bound
-from levis_checks.monitor.claim import LEVEL, Claim, Comparison, Comparisons
+from levis_checks.monitor.claim import LEVEL, Claim, Inequalities, Inequality
 from levis_checks.monitor.facts import Steps, Truth
 from levis_checks.tolerances import CLAIM_SLACK
 
 
-def check(truth: Truth, steps: Steps) -> Comparisons:
+def check(truth: Truth, steps: Steps) -> Inequalities:
     widths = steps.home_radius * steps.planned_uncertainties
     stated = bound(widths[:, :-1], widths[:, 1:])
     # An engine may read a negligible power as 0, and a huge β magnifies what that takes off û.
     flushed = 3 * float(steps.home_radius.max()) * truth.feature_bound * NEGLIGIBLE_POWER
     scale = 1 + flushed / CLAIM_SLACK
-    yield Comparison(
+    yield Inequality(
         "at least", stated, steps.errors, scale=scale, roundoff_bound=steps.roundoff_bound, axes=LEVEL
     )
-    yield Comparison(
+    yield Inequality(
         "at most", steps.errors, stated, scale=scale, roundoff_bound=steps.roundoff_bound, axes=LEVEL
     )
 

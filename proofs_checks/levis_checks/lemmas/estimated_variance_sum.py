@@ -1,14 +1,14 @@
 """Lemma D.6: the variances that HOME uses add up to little more than the true ones."""
 
-from levis_checks.monitor.claim import LEVEL, Claim, Comparison, Comparisons, G
+from levis_checks.monitor.claim import LEVEL, Claim, G, Inequalities, Inequality
 from levis_checks.monitor.facts import Truth
 from levis_checks.monitor.totals import Totals
 
 
-def check(truth: Truth, totals: Totals) -> Comparisons:
+def check(truth: Truth, totals: Totals) -> Inequalities:
     allowed = totals.true_variances[:-1] + 2 * totals.errors
     ceiling = totals.steps + totals.errors  # v̄ ≤ 1
-    yield Comparison("printed", totals.upper_variances, allowed, ceiling=ceiling, scale=totals.t, axes=LEVEL)
+    yield Inequality("printed", totals.upper_variances, allowed, ceiling=ceiling, scale=totals.t, axes=LEVEL)
 
 
 CLAIM = Claim(

@@ -2,14 +2,14 @@
 
 import math
 
-from levis_checks.monitor.claim import LEVEL, PLANNING, Claim, Comparison, Comparisons
+from levis_checks.monitor.claim import LEVEL, PLANNING, Claim, Inequalities, Inequality
 from levis_checks.monitor.facts import Steps, Truth
 
 
-def check(truth: Truth, steps: Steps) -> Comparisons:
+def check(truth: Truth, steps: Steps) -> Inequalities:
     frozen = steps.planned_uncertainties[:, truth.covered_levels]
     allowed = math.sqrt(2) * steps.uncertainties[:, truth.covered_levels]
-    yield Comparison("each step", frozen, allowed, roundoff_bound=steps.roundoff_bound, axes=LEVEL)
+    yield Inequality("each step", frozen, allowed, roundoff_bound=steps.roundoff_bound, axes=LEVEL)
 
 
 CLAIM = Claim(

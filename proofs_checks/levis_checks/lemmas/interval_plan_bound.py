@@ -1,12 +1,12 @@
 """A learner that plans once in each interval plans at most once an episode, and once more every H steps."""
 
-from levis_checks.monitor.claim import BASELINES, Claim, Comparison, Comparisons
+from levis_checks.monitor.claim import BASELINES, Claim, Inequalities, Inequality
 from levis_checks.monitor.facts import Planned, Truth
 
 
-def check(truth: Truth, plan: Planned) -> Comparisons:
+def check(truth: Truth, plan: Planned) -> Inequalities:
     if truth.horizon:
-        yield Comparison("each plan", plan.plans, plan.episodes + plan.t // truth.horizon, ceiling=plan.t)
+        yield Inequality("each plan", plan.plans, plan.episodes + plan.t // truth.horizon, ceiling=plan.t)
 
 
 CLAIM = Claim(

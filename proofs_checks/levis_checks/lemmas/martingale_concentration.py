@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from levis_checks.monitor.claim import FLOATS, LEVEL, Arithmetic, Claim, Comparison, Comparisons, F, Real
+from levis_checks.monitor.claim import FLOATS, LEVEL, Arithmetic, Claim, F, Inequalities, Inequality, Real
 from levis_checks.monitor.facts import Steps, Truth, zeta
 
 
@@ -11,9 +11,9 @@ def bound(confidence: Real, variance: Real, using: Arithmetic = FLOATS) -> Real:
     return using.sqrt(2 * confidence * variance) + confidence
 
 
-def check(truth: Truth, steps: Steps) -> Comparisons:
+def check(truth: Truth, steps: Steps) -> Inequalities:
     allowed = bound(zeta(truth, steps.t), steps.variance_sums)
-    yield Comparison("printed", np.abs(steps.martingales), allowed, ceiling=steps.range_sums, axes=LEVEL)
+    yield Inequality("printed", np.abs(steps.martingales), allowed, ceiling=steps.range_sums, axes=LEVEL)
 
 
 CLAIM = Claim(

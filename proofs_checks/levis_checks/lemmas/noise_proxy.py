@@ -3,15 +3,15 @@
 q_l is what the schedule reported of the step. ε and v come from the model, which the schedule never sees.
 """
 
-from levis_checks.monitor.claim import LEVEL, Claim, Comparison, Comparisons, G
+from levis_checks.monitor.claim import LEVEL, Claim, G, Inequalities, Inequality
 from levis_checks.monitor.facts import Steps, Truth
 
 
-def check(truth: Truth, steps: Steps) -> Comparisons:
+def check(truth: Truth, steps: Steps) -> Inequalities:
     if steps.noise_proxies is not None:
         needed = (steps.noises**2 + 2 * steps.true_variances) / 3
         ceiling = steps.ranges**2 / 3  # the most that any distribution on that range needs
-        yield Comparison("each step", needed, steps.noise_proxies, ceiling=ceiling, axes=LEVEL)
+        yield Inequality("each step", needed, steps.noise_proxies, ceiling=ceiling, axes=LEVEL)
 
 
 CLAIM = Claim(

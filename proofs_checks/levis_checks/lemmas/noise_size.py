@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from levis_checks.monitor.claim import FLOATS, LEVEL, Arithmetic, Claim, Comparison, Comparisons, Real
+from levis_checks.monitor.claim import FLOATS, LEVEL, Arithmetic, Claim, Inequalities, Inequality, Real
 from levis_checks.monitor.facts import Steps, Truth
 
 
@@ -11,10 +11,10 @@ def leveraged(noise: Real, uncertainty: Real, weight: Real, using: Arithmetic = 
     return noise / weight * using.minimum(1, uncertainty / weight)
 
 
-def check(truth: Truth, steps: Steps) -> Comparisons:
+def check(truth: Truth, steps: Steps) -> Inequalities:
     noise, weight = np.abs(steps.noises), np.sqrt(steps.weights)
-    yield Comparison("size", noise / weight, np.sqrt(steps.t), axes=LEVEL)
-    yield Comparison(
+    yield Inequality("size", noise / weight, np.sqrt(steps.t), axes=LEVEL)
+    yield Inequality(
         "leverage",
         leveraged(noise, steps.uncertainties, weight),
         1 / truth.gamma_squared,

@@ -1,12 +1,12 @@
 """(E.4) and (E.6): the weights bound the variances, so the weighted noise has variance at most 1."""
 
-from levis_checks.monitor.claim import LEVEL, Claim, Comparison, Comparisons, G
+from levis_checks.monitor.claim import LEVEL, Claim, G, Inequalities, Inequality
 from levis_checks.monitor.facts import Steps, Truth
 
 
-def check(truth: Truth, steps: Steps) -> Comparisons:
+def check(truth: Truth, steps: Steps) -> Inequalities:
     ceiling = steps.ranges**2 / 4  # the largest variance on that range
-    yield Comparison("printed", steps.true_variances, steps.weights, ceiling=ceiling, axes=LEVEL)
+    yield Inequality("printed", steps.true_variances, steps.weights, ceiling=ceiling, axes=LEVEL)
 
 
 CLAIM = Claim(

@@ -1,12 +1,12 @@
 """Theorem 5.3: ρ-LEVIS++ pays at most K·ρ·T* for its perturbation, which is 1 at the default ρ."""
 
 from levis_checks.lemmas.regret_bound import bound
-from levis_checks.monitor.claim import Claim, Comparison, Comparisons, F, G
+from levis_checks.monitor.claim import Claim, F, G, Inequalities, Inequality
 from levis_checks.monitor.facts import Truth
 from levis_checks.monitor.totals import Totals
 
 
-def check(truth: Truth, totals: Totals) -> Comparisons:
+def check(truth: Truth, totals: Totals) -> Inequalities:
     perturbation = truth.parameters.perturbation
     if perturbation == 0:
         return
@@ -16,9 +16,9 @@ def check(truth: Truth, totals: Totals) -> Comparisons:
     regret, ceiling = totals.unperturbed_regret, totals.unperturbed_cost
     scale = totals.t * truth.value_bound
     # This step holds for any agent, however bad, so it says nothing about how sharp the theorem is.
-    yield Comparison("by the perturbed regret", regret, totals.regret + price, scale=scale, scored=False)
-    yield Comparison("explicit", regret, bound(truth, totals) + price, ceiling=ceiling)
-    yield Comparison("the perturbed problem", totals.regret, bound(truth, totals), ceiling=totals.cost)
+    yield Inequality("by the perturbed regret", regret, totals.regret + price, scale=scale, scored=False)
+    yield Inequality("explicit", regret, bound(truth, totals) + price, ceiling=ceiling)
+    yield Inequality("the perturbed problem", totals.regret, bound(truth, totals), ceiling=totals.cost)
 
 
 CLAIM = Claim(

@@ -1,11 +1,11 @@
 """The time trigger, as Lemma D.3 uses it: a plan made at t_j is in force for at most t_j steps."""
 
-from levis_checks.monitor.claim import PLANNING, Claim, Comparison, Comparisons
+from levis_checks.monitor.claim import PLANNING, Claim, Inequalities, Inequality
 from levis_checks.monitor.facts import Steps, Truth
 
 
-def check(truth: Truth, steps: Steps) -> Comparisons:
-    yield Comparison("each step", steps.t, max(1, 2 * steps.plan_time))
+def check(truth: Truth, steps: Steps) -> Inequalities:
+    yield Inequality("each step", steps.t, max(1, 2 * steps.plan_time))
 
 
 CLAIM = Claim(

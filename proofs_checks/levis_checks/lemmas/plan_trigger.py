@@ -2,15 +2,15 @@
 
 import math
 
-from levis_checks.monitor.claim import PLANNING, Claim, Comparison, Comparisons
+from levis_checks.monitor.claim import PLANNING, Claim, Inequalities, Inequality
 from levis_checks.monitor.facts import Planned, Truth
 
 
-def check(truth: Truth, plan: Planned) -> Comparisons:
+def check(truth: Truth, plan: Planned) -> Inequalities:
     if plan.previous_time:
         determinants = float(plan.new_doublings[truth.covered_levels].max())
         doublings = max(math.log2(plan.t / plan.previous_time), determinants)
-        yield Comparison("each plan", 1.0, doublings, roundoff_bound=plan.roundoff_bound)
+        yield Inequality("each plan", 1.0, doublings, roundoff_bound=plan.roundoff_bound)
 
 
 CLAIM = Claim(

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from levis_checks.monitor.claim import FLOATS, LEVEL, Arithmetic, Claim, Comparison, Comparisons, F, G, Real
+from levis_checks.monitor.claim import FLOATS, LEVEL, Arithmetic, Claim, F, G, Inequalities, Inequality, Real
 from levis_checks.monitor.facts import Truth
 from levis_checks.monitor.totals import Totals
 
@@ -32,7 +32,7 @@ def constants(truth: Truth, totals: Totals) -> tuple[float, float]:
     return slope(*given), offset(*given, truth.gamma_squared)
 
 
-def check(truth: Truth, totals: Totals) -> Comparisons:
+def check(truth: Truth, totals: Totals) -> Inequalities:
     least, most = (
         np.abs(totals.martingales) + 2 * math.sqrt(2) * widths(totals.radius)
         for widths in (totals.potential.at_least, totals.potential.at_most)
@@ -40,7 +40,7 @@ def check(truth: Truth, totals: Totals) -> Comparisons:
     plans = totals.plans + math.log(totals.t)
     allowed = bound(*constants(truth, totals), least[:-1], least[1:], plans, totals.scaled_costs)
     ceiling = (1 + 2 * math.sqrt(2)) * totals.steps
-    yield Comparison(
+    yield Inequality(
         "explicit", most[:-1], allowed, ceiling=ceiling, roundoff_bound=totals.roundoff_bound, axes=LEVEL
     )
 

@@ -4,7 +4,7 @@ import math
 
 from levis_checks.lemmas.recursion import constants
 from levis_checks.lemmas.regret_by_sums import constant_part
-from levis_checks.monitor.claim import FLOATS, Arithmetic, Claim, Comparison, Comparisons, F, G, Real
+from levis_checks.monitor.claim import FLOATS, Arithmetic, Claim, F, G, Inequalities, Inequality, Real
 from levis_checks.monitor.facts import Truth
 from levis_checks.monitor.totals import Totals
 
@@ -21,9 +21,9 @@ def bound(truth: Truth, totals: Totals) -> float:
     return float(constant_part(truth, totals) + truth.value_bound * level)
 
 
-def check(truth: Truth, totals: Totals) -> Comparisons:
+def check(truth: Truth, totals: Totals) -> Inequalities:
     if truth.parameters.perturbation == 0:
-        yield Comparison("explicit", totals.regret, bound(truth, totals), ceiling=totals.cost)
+        yield Inequality("explicit", totals.regret, bound(truth, totals), ceiling=totals.cost)
 
 
 CLAIM = Claim(

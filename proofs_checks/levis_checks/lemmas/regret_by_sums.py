@@ -4,7 +4,7 @@ import math
 
 from levis.tolerances import ACTION_TIE
 from levis_checks.lemmas.devi_call_bound import printed_bound
-from levis_checks.monitor.claim import PLANNING, Claim, Comparison, Comparisons, G
+from levis_checks.monitor.claim import PLANNING, Claim, G, Inequalities, Inequality
 from levis_checks.monitor.facts import Truth
 from levis_checks.monitor.totals import Totals
 
@@ -15,17 +15,17 @@ def constant_part(truth: Truth, totals: Totals) -> float:
     return 1 + truth.parameters.perturbation + per_plan * totals.plans + ACTION_TIE * totals.t
 
 
-def check(truth: Truth, totals: Totals) -> Comparisons:
+def check(truth: Truth, totals: Totals) -> Inequalities:
     widths, martingale = totals.potential.at_least(totals.radius)[0], totals.martingales[0]
     scale = totals.t * truth.value_bound
     sharp = constant_part(truth, totals) + truth.value_bound * (2 * math.sqrt(2) * widths - martingale)
-    yield Comparison(
+    yield Inequality(
         "sharp", totals.regret, sharp, ceiling=totals.cost, scale=scale, roundoff_bound=totals.roundoff_bound
     )
     if calls := printed_bound(truth, totals.t):
         rest = totals.planning_errors + truth.max_value * calls + 5 + ACTION_TIE * totals.t
         printed = truth.value_bound * (4 * widths - martingale) + rest + truth.parameters.perturbation
-        yield Comparison(
+        yield Inequality(
             "printed",
             totals.regret,
             printed,

@@ -1,13 +1,13 @@
 """Lemma 6.2: the regret is at most the Bellman errors, a martingale, and the cost of changing plans."""
 
-from levis_checks.monitor.claim import PLANNING, Claim, Comparison, Comparisons, G
+from levis_checks.monitor.claim import PLANNING, Claim, G, Inequalities, Inequality
 from levis_checks.monitor.facts import Truth
 from levis_checks.monitor.totals import Totals
 
 
-def check(truth: Truth, totals: Totals) -> Comparisons:
+def check(truth: Truth, totals: Totals) -> Inequalities:
     terms = totals.bellman_term + totals.martingale_term + totals.switching_term
-    yield Comparison("printed", totals.regret, terms, ceiling=totals.cost, scale=totals.t * truth.value_bound)
+    yield Inequality("printed", totals.regret, terms, ceiling=totals.cost, scale=totals.t * truth.value_bound)
 
 
 CLAIM = Claim(

@@ -10,17 +10,17 @@ import math
 import numpy as np
 
 from levis_checks.lemmas.value_containment import sample_errors
-from levis_checks.monitor.claim import BASELINES, Claim, Comparison, Comparisons, G
+from levis_checks.monitor.claim import BASELINES, Claim, G, Inequalities, Inequality
 from levis_checks.monitor.facts import Planned, Truth
 
 
-def check(truth: Truth, plan: Planned) -> Comparisons:
+def check(truth: Truth, plan: Planned) -> Inequalities:
     if horizon := truth.horizon:
         errors, variances, n = sample_errors(truth, plan.counts, truth.stage_values.T)
         trials = truth.pairs * max(plan.t, horizon)
         rate = 3 * math.log(3 * trials / truth.parameters.failure_probability) / n
         widths = truth.parameters.radius_scale * (np.sqrt(2 * variances * rate) + 5 * horizon * rate)
-        yield Comparison("each plan", errors, widths, ceiling=truth.stage_values.max(), scale=0.0)
+        yield Inequality("each plan", errors, widths, ceiling=truth.stage_values.max(), scale=0.0)
 
 
 CLAIM = Claim(

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from levis.arrays import Floats
-from levis_checks.monitor.claim import Claim, Comparison, Comparisons
+from levis_checks.monitor.claim import Claim, Inequalities, Inequality
 from levis_checks.monitor.facts import Steps, Truth
 
 
@@ -35,15 +35,15 @@ def prior(truth: Truth) -> float:
     return math.sqrt(truth.parameters.regularization) * truth.parameters.theta_bound
 
 
-def check(truth: Truth, steps: Steps) -> Comparisons:
+def check(truth: Truth, steps: Steps) -> Inequalities:
     if not truth.radius_is_promised:
         return
     if steps.noise_proxies is None:
-        yield Comparison("by time", proved_radius(truth, steps.t), steps.radius)
+        yield Inequality("by time", proved_radius(truth, steps.t), steps.radius)
     elif steps.roundoff_bound < math.inf:  # at the last step of each block, as an eigenvalue is costly
         own = empirical_radius(truth, steps.grams, steps.noise_grams)
         needed = np.minimum(own, proved_radius(truth, steps.t[-1:]))
-        yield Comparison(
+        yield Inequality(
             "from the data", needed, steps.radius[-1:], roundoff_bound=steps.roundoff_bound, t=steps.t[-1:]
         )
 

@@ -1,17 +1,17 @@
 """Lemma D.4: I₃ telescopes, except where V changes."""
 
 from levis_checks.lemmas.devi_call_bound import printed_bound
-from levis_checks.monitor.claim import PLANNING, Claim, Comparison, Comparisons, G
+from levis_checks.monitor.claim import PLANNING, Claim, G, Inequalities, Inequality
 from levis_checks.monitor.facts import Truth
 from levis_checks.monitor.totals import Totals
 
 
-def check(truth: Truth, totals: Totals) -> Comparisons:
+def check(truth: Truth, totals: Totals) -> Inequalities:
     ceiling, scale = 1 + (totals.t - 1) * truth.max_value, totals.t * truth.value_bound
     sharp = 1 + truth.max_value * totals.plans
-    yield Comparison("sharp", totals.switching_term, sharp, ceiling=ceiling, scale=scale)
+    yield Inequality("sharp", totals.switching_term, sharp, ceiling=ceiling, scale=scale)
     if calls := printed_bound(truth, totals.t):
-        yield Comparison(
+        yield Inequality(
             "printed", totals.switching_term, 2 + truth.max_value * calls, ceiling=ceiling, scale=scale
         )
 

@@ -5,18 +5,18 @@ This is where the dependence on c_min goes away.
 
 import numpy as np
 
-from levis_checks.monitor.claim import LEVEL, Claim, Comparison, Comparisons, G
+from levis_checks.monitor.claim import LEVEL, Claim, G, Inequalities, Inequality
 from levis_checks.monitor.facts import Truth
 from levis_checks.monitor.totals import Totals
 
 
-def check(truth: Truth, totals: Totals) -> Comparisons:
+def check(truth: Truth, totals: Totals) -> Inequalities:
     sharp = totals.martingales[1:] + totals.plans + totals.scaled_costs
     widths = totals.potential.at_least(totals.radius)[0]
     bellman_errors = 4 * widths + totals.planning_errors / truth.value_bound
     printed = sharp + totals.episodes + 2.0 ** np.arange(1, truth.levels) * bellman_errors
     variances, ceiling = totals.true_variances[:-1], totals.largest_variances[:-1]
-    yield Comparison(
+    yield Inequality(
         "printed",
         variances,
         printed,
@@ -25,7 +25,7 @@ def check(truth: Truth, totals: Totals) -> Comparisons:
         roundoff_bound=totals.roundoff_bound,
         axes=LEVEL,
     )
-    yield Comparison("sharp", variances, sharp, ceiling=ceiling, scale=totals.t, axes=LEVEL)
+    yield Inequality("sharp", variances, sharp, ceiling=ceiling, scale=totals.t, axes=LEVEL)
 
 
 CLAIM = Claim(

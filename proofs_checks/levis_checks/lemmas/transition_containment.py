@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from levis_checks.monitor.claim import BASELINES, Claim, Comparison, Comparisons, G
+from levis_checks.monitor.claim import BASELINES, Claim, G, Inequalities, Inequality
 from levis_checks.monitor.facts import Planned, Truth
 
 
-def check(truth: Truth, plan: Planned) -> Comparisons:
+def check(truth: Truth, plan: Planned) -> Inequalities:
     support, given = truth.instance.task.support, truth.parameters
     visits = support.spread(support.total(plan.counts))
     n, seen = np.maximum(visits, 1.0), visits > 0
     estimates, alpha = plan.counts / n, np.log(truth.pairs * n / given.failure_probability) / n
     errors = np.abs(truth.instance.probabilities - estimates)
     widths = given.radius_scale * (4 * np.sqrt(estimates * alpha) + 28 * alpha)
-    yield Comparison("each plan", errors[seen], widths[seen], ceiling=1.0, scale=0.0)
+    yield Inequality("each plan", errors[seen], widths[seen], ceiling=1.0, scale=0.0)
 
 
 CLAIM = Claim(

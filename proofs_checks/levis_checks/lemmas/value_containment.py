@@ -7,7 +7,7 @@ moves the variance by at most 2B²S′/(n + 1), which the bonus's last term pays
 import numpy as np
 
 from levis.arrays import Floats
-from levis_checks.monitor.claim import BASELINES, Claim, Comparison, Comparisons, G
+from levis_checks.monitor.claim import BASELINES, Claim, G, Inequalities, Inequality
 from levis_checks.monitor.facts import Planned, Truth
 
 
@@ -22,12 +22,12 @@ def sample_errors(truth: Truth, counts: Floats, values: Floats) -> tuple[Floats,
     return np.abs(errors[seen]), support.total(estimates * deviations**2)[seen], visits[seen, None]
 
 
-def check(truth: Truth, plan: Planned) -> Comparisons:
+def check(truth: Truth, plan: Planned) -> Inequalities:
     errors, variances, n = sample_errors(truth, plan.counts, truth.solution.values[:, None])
     given, refreshed = truth.parameters, np.log2(n) % 1 == 0
     rate = np.log(12 * truth.pairs * len(truth.costs) * n**2 / given.failure_probability) / n
     widths = given.radius_scale * (2 * np.sqrt(variances * rate) + 14 / 3 * truth.value_bound * rate)
-    yield Comparison("each plan", errors[refreshed], widths[refreshed], ceiling=truth.max_value, scale=0.0)
+    yield Inequality("each plan", errors[refreshed], widths[refreshed], ceiling=truth.max_value, scale=0.0)
 
 
 CLAIM = Claim(

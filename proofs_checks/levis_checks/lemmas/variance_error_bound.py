@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from levis_checks.monitor.claim import LEVEL, Claim, Comparison, Comparisons, G
+from levis_checks.monitor.claim import LEVEL, Claim, G, Inequalities, Inequality
 from levis_checks.monitor.facts import Steps, Truth
 
 LARGEST_ERROR = 1.25  # v̄ lies in [−1, 1] and v in [0, ¼]
 
 
-def check(truth: Truth, steps: Steps) -> Comparisons:
+def check(truth: Truth, steps: Steps) -> Inequalities:
     error = np.abs(steps.estimated_variances - steps.true_variances[:, :-1])
-    yield Comparison("printed", error, steps.errors, ceiling=LARGEST_ERROR, axes=LEVEL)
+    yield Inequality("printed", error, steps.errors, ceiling=LARGEST_ERROR, axes=LEVEL)
 
 
 CLAIM = Claim(

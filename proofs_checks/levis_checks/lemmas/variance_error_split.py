@@ -3,7 +3,7 @@
 import numpy as np
 
 from levis_checks.lemmas.variance_error_bound import LARGEST_ERROR
-from levis_checks.monitor.claim import FLOATS, LEVEL, Arithmetic, Claim, Comparison, Comparisons, Real
+from levis_checks.monitor.claim import FLOATS, LEVEL, Arithmetic, Claim, Inequalities, Inequality, Real
 from levis_checks.monitor.facts import Steps, Truth
 
 
@@ -12,11 +12,11 @@ def bound(mean_error: Real, square_error: Real, using: Arithmetic = FLOATS) -> R
     return using.minimum(1, square_error) + using.minimum(1, 2 * mean_error)
 
 
-def check(truth: Truth, steps: Steps) -> Comparisons:
+def check(truth: Truth, steps: Steps) -> Inequalities:
     error = np.abs(steps.estimated_variances - steps.true_variances[:, :-1])
     reach = steps.planned_estimation_errors * steps.planned_uncertainties
     allowed = bound(reach[:, :-1], reach[:, 1:])
-    yield Comparison(
+    yield Inequality(
         "printed", error, allowed, ceiling=LARGEST_ERROR, roundoff_bound=steps.roundoff_bound, axes=LEVEL
     )
 

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from levis_checks.monitor.claim import LEVEL, Claim, Comparison, Comparisons
+from levis_checks.monitor.claim import LEVEL, Claim, Inequalities, Inequality
 from levis_checks.monitor.facts import Steps, Truth
 
 
-def check(truth: Truth, steps: Steps) -> Comparisons:
+def check(truth: Truth, steps: Steps) -> Inequalities:
     variances = np.hstack([steps.estimated_variances + steps.errors, np.ones_like(steps.t)])  # σ²_l
     time, leverage = 1 / steps.t, truth.gamma_squared * steps.uncertainties
     weights, roundoff_bound = steps.weights, steps.roundoff_bound
-    yield Comparison("over σ²", variances, weights, axes=LEVEL)
-    yield Comparison("over 1/t", time, weights, axes=LEVEL)
-    yield Comparison("over γ²u", leverage, weights, roundoff_bound=roundoff_bound, axes=LEVEL)
-    yield Comparison(
+    yield Inequality("over σ²", variances, weights, axes=LEVEL)
+    yield Inequality("over 1/t", time, weights, axes=LEVEL)
+    yield Inequality("over γ²u", leverage, weights, roundoff_bound=roundoff_bound, axes=LEVEL)
+    yield Inequality(
         "at most",
         weights,
         np.maximum(np.maximum(variances, time), leverage),

@@ -1,4 +1,4 @@
-"""A `Claim`, whose checks yield `Comparison`s. The paper's claims and a user's own are both of this kind."""
+"""A `Claim`, whose checks yield `Inequality`s. The paper's claims and a user's own are both of this kind."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -36,7 +36,7 @@ FLOATS = Arithmetic(minimum=np.minimum, maximum=np.maximum, sqrt=np.sqrt)
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Inequality:
     """observed ≤ bound, entry by entry. All the arrays broadcast together."""
 
     form: str  # a claim may have several: the printed one, a sharper one
@@ -52,7 +52,7 @@ class Comparison:
     t: Floats | float | None = None  # the step of each entry, if not that of the facts
 
 
-Comparisons = Iterator[Comparison]
+Inequalities = Iterator[Inequality]
 LEVEL = ("level",)
 
 
@@ -73,11 +73,11 @@ class Claim:
     code: tuple[str, ...] = ()  # where a violation would come from: a learner's method, or MODULE.FUNCTION
     by_chance: Callable[[Truth], bool] = lambda _: False  # whether failing is bad luck and not a violation
     source: str | None = None  # FILE.py:NAME, for a user's own
-    on_steps: Callable[[Truth, Steps], Comparisons] | None = None
-    on_sweeps: Callable[[Truth, Sweeps], Comparisons] | None = None
-    on_plan: Callable[[Truth, Planned], Comparisons] | None = None
-    on_totals: Callable[[Truth, Totals], Comparisons] | None = None
-    on_run: Callable[[Truth, Run], Comparisons] | None = None  # this one holds the whole run in memory
+    on_steps: Callable[[Truth, Steps], Inequalities] | None = None
+    on_sweeps: Callable[[Truth, Sweeps], Inequalities] | None = None
+    on_plan: Callable[[Truth, Planned], Inequalities] | None = None
+    on_totals: Callable[[Truth, Totals], Inequalities] | None = None
+    on_run: Callable[[Truth, Run], Inequalities] | None = None  # this one holds the whole run in memory
 
     @property
     def over(self) -> Over:

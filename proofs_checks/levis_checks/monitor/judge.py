@@ -38,10 +38,10 @@ def select(known: Sequence[Claim], learner: LearnerClass, own: Sequence[Claim] =
                 f"{name_of(learner)}.{attribute} = {declared!r} must be a tuple of claims' ids or groups; "
                 "`levis claims` lists them"
             )
-    stand_ins = {
+    own_events = {
         claim.stands_for: claim.id for claim in known if claim.stands_for and claim.id in traits.claims
     }
-    known, own = ([_needing(claim, stand_ins) for claim in claims] for claims in (known, own))
+    known, own = ([_needing(claim, own_events) for claim in claims] for claims in (known, own))
     chosen = [
         claim
         for claim in known
@@ -49,7 +49,7 @@ def select(known: Sequence[Claim], learner: LearnerClass, own: Sequence[Claim] =
         and not {claim.id, claim.group} & set(traits.waived)
     ]
     needed = {event for claim in (*chosen, *own) for event in claim.needs}
-    events = needed if traits.takes_schedule else needed & set(stand_ins.values())
+    events = needed if traits.takes_schedule else needed & set(own_events.values())
     claims = [claim for claim in known if claim in chosen or claim.id in events]
     claims += dict.fromkeys(claim for claim in own if claim not in claims)
     if repeated := [id for id, count in Counter(claim.id for claim in claims).items() if count > 1]:
@@ -57,10 +57,10 @@ def select(known: Sequence[Claim], learner: LearnerClass, own: Sequence[Claim] =
     return claims
 
 
-def _needing(claim: Claim, stand_ins: Mapping[str, str]) -> Claim:
-    if stand_ins.keys().isdisjoint(claim.needs):
+def _needing(claim: Claim, own_events: Mapping[str, str]) -> Claim:
+    if own_events.keys().isdisjoint(claim.needs):
         return claim
-    needs, uses = (tuple(stand_ins.get(id, id) for id in ids) for ids in (claim.needs, claim.depends_on))
+    needs, uses = (tuple(own_events.get(id, id) for id in ids) for ids in (claim.needs, claim.depends_on))
     return replace(claim, needs=needs, depends_on=uses)
 
 
@@ -101,8 +101,8 @@ class Judge:
         for claim in self.claims.values():
             if (check := getattr(claim, hook)) and not self.why_unjudged(claim):
                 until = self.premise_fails_at(claim)
-                for comparison in check(truth, facts):
-                    self.tallies[claim.id].record(comparison, facts.t, self.slack, until)
+                for inequality in check(truth, facts):
+                    self.tallies[claim.id].record(inequality, facts.t, self.slack, until)
 
     def judge_run(self, truth: Truth, run: Run, over: Over) -> None:
         """Judge the claims about the whole run afresh."""
@@ -113,8 +113,8 @@ class Judge:
                 self.columns_read[claim.id] = view.columns_read  # which fills as the claim reads
                 if not self.why_unjudged(claim):
                     with np.errstate(invalid="ignore"):  # a user's bound may be infinite
-                        for comparison in claim.on_run(truth, view):
-                            tally.record_run(comparison, self.slack, self.premise_fails_at(claim))
+                        for inequality in claim.on_run(truth, view):
+                            tally.record_run(inequality, self.slack, self.premise_fails_at(claim))
                 if self.why_unjudged(claim):  # it read the sweeps
                     self.tallies[claim.id] = Tally()
 

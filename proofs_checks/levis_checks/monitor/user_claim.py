@@ -12,7 +12,7 @@ from levis.errors import InputError
 from levis.learners.hooks import defined_at
 from levis.tolerances import ROUNDOFF
 from levis.user_code import load
-from levis_checks.monitor.claim import Claim, Comparison, Comparisons, F, G
+from levis_checks.monitor.claim import Claim, F, G, Inequalities, Inequality
 from levis_checks.monitor.columns import Over, Run
 from levis_checks.monitor.facts import Truth
 from levis_checks.tolerances import CLAIM_SLACK
@@ -94,7 +94,7 @@ def load_claims(claims: Iterable[Claim | str]) -> list[Claim]:
     return loaded
 
 
-def _compare(function: Statement, given: Premise | None, truth: Truth, run: Run, row: str) -> Comparisons:
+def _compare(function: Statement, given: Premise | None, truth: Truth, run: Run, row: str) -> Inequalities:
     met = np.ones(len(run), bool) if given is None else _rows_that_meet(given, run, row)
     if not met.any():
         return
@@ -110,7 +110,7 @@ def _compare(function: Statement, given: Premise | None, truth: Truth, run: Run,
         if np.isnan(side).any():
             step = t.flat[np.argwhere(np.isnan(side))[0, 0]]
             raise InputError(f"{defined_at(function)}: the {name} is not a number at step {step:.0f}")
-    yield Comparison(
+    yield Inequality(
         FORM,
         observed,
         bound,

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from levis.arrays import Booleans, Floats
-from levis_checks.monitor.claim import Comparison
+from levis_checks.monitor.claim import Inequality
 from levis_checks.tolerances import TIGHTNESS_FLOOR
 
 Verdict = Literal["holds", "vacuous", "violated", "premise-failed", "not-exercised"]
@@ -18,7 +18,7 @@ POINTS_PER_DOUBLING = 4  # of time, in a history
 
 @dataclass(frozen=True, kw_only=True)
 class Failure:
-    """The first comparison of a claim that came out false."""
+    """The first inequality of a claim that came out false."""
 
     t: int
     form: str
@@ -34,7 +34,7 @@ class Failure:
 
 
 class Point(NamedTuple):
-    """The tightest comparison near one time."""
+    """The tightest inequality near one time."""
 
     t: int
     observed: float
@@ -48,7 +48,7 @@ class ClaimResult:
     id: str
     verdict: Verdict
     tightness: float | None  # the largest observed side over its bound; None if no bound was positive
-    checks: int  # the number of scalar comparisons
+    checks: int  # the number of scalar inequalities
     failure: Failure | None  # for a violation, and for G or F when it is the one that failed
     forms: dict[str, float]  # the tightness of each form
     history: dict[str, list[Point]]  # of each form
@@ -90,7 +90,7 @@ class ViolationError(AssertionError):
 
 
 class Tally:
-    """The comparisons of one claim so far. Its size grows with log T."""
+    """The inequalities of one claim so far. Its size grows with log T."""
 
     def __init__(self) -> None:
         self.checks, self.informative = 0, False
@@ -98,53 +98,53 @@ class Tally:
         self._points: dict[str, dict[int, Point]] = {}
 
     def record(
-        self, comparison: Comparison, t: Floats | float, slack: float, until: float = math.inf
+        self, inequality: Inequality, t: Floats | float, slack: float, until: float = math.inf
     ) -> None:
         """Count the entries whose time `t` is before `until`, unless roundoff leaves nothing to compare."""
-        if comparison.roundoff_bound == math.inf:
+        if inequality.roundoff_bound == math.inf:
             return
-        t, slack = t if comparison.t is None else comparison.t, comparison.slack or slack
-        observed, bound = comparison.observed, comparison.bound
-        shape = np.broadcast(observed, bound, comparison.ceiling, t).shape or (1,)
+        t, slack = t if inequality.t is None else inequality.t, inequality.slack or slack
+        observed, bound = inequality.observed, inequality.bound
+        shape = np.broadcast(observed, bound, inequality.ceiling, t).shape or (1,)
         counted = None if until == math.inf else np.broadcast_to(np.less(t, until), shape)
         checks = math.prod(shape) if counted is None else int(np.count_nonzero(counted))
         if not checks:
             return
         self.checks += checks
-        if not np.less_equal(observed, bound).all():  # most comparisons need no slack
-            false = ~np.less_equal(observed, _limit(comparison, slack))  # NaN is false
+        if not np.less_equal(observed, bound).all():  # most inequalities need no slack
+            false = ~np.less_equal(observed, _limit(inequality, slack))  # NaN is false
             if false.any():
-                self._note_failure(comparison, t, np.broadcast_to(_among(counted, false), shape))
-        if not comparison.scored:
+                self._note_failure(inequality, t, np.broadcast_to(_among(counted, false), shape))
+        if not inequality.scored:
             return
         if not self.informative:
-            could_fail = np.less(_limit(comparison, slack), comparison.ceiling)
+            could_fail = np.less(_limit(inequality, slack), inequality.ceiling)
             self.informative = bool(_among(counted, could_fail).any())
-        if (index := _tightest(comparison, counted)) is not None:
+        if (index := _tightest(inequality, counted)) is not None:
             index = (0,) * (len(shape) - len(index)) + index
             point = Point(int(_entry(t, index)), _entry(observed, index), _entry(bound, index))
-            self.note(comparison.form, point)
+            self.note(inequality.form, point)
 
-    def record_run(self, comparison: Comparison, slack: float, until: float) -> None:
+    def record_run(self, inequality: Inequality, slack: float, until: float) -> None:
         """`record` for sides of one shape that span a whole run. It leaves a history."""
-        t, names = np.asarray(comparison.t), ("observed", "bound", "scale", "t")
-        arrays = {name: np.broadcast_arrays(getattr(comparison, name), t)[0] for name in names}
+        t, names = np.asarray(inequality.t), ("observed", "bound", "scale", "t")
+        arrays = {name: np.broadcast_arrays(getattr(inequality, name), t)[0] for name in names}
         periods = np.floor(POINTS_PER_DOUBLING * np.log2(t.ravel().clip(1)))
         edges = [*np.unique(periods, return_index=True)[1], len(t)]
         for rows in map(slice, edges, edges[1:]):
             part: dict[str, Any] = {name: array[rows] for name, array in arrays.items()}
-            self.record(replace(comparison, **part), t[rows], slack, until)
+            self.record(replace(inequality, **part), t[rows], slack, until)
 
-    def _note_failure(self, comparison: Comparison, t: Floats | float, false: Booleans) -> None:
+    def _note_failure(self, inequality: Inequality, t: Floats | float, false: Booleans) -> None:
         index = np.unravel_index(false.argmax(), false.shape)
         if false[index] and (self.failure is None or _entry(t, index) < self.failure.t):
-            named = zip(comparison.axes, index[len(index) - len(comparison.axes) :], strict=True)
+            named = zip(inequality.axes, index[len(index) - len(inequality.axes) :], strict=True)
             self.failure = Failure(
                 t=int(_entry(t, index)),
-                form=comparison.form,
+                form=inequality.form,
                 where={axis: int(position) for axis, position in named},
-                observed=_entry(comparison.observed, index),
-                bound=_entry(comparison.bound, index),
+                observed=_entry(inequality.observed, index),
+                bound=_entry(inequality.bound, index),
             )
 
     def note(self, form: str, point: Point) -> None:
@@ -174,19 +174,19 @@ class Tally:
         )
 
 
-def _limit(comparison: Comparison, slack: float) -> Floats:
+def _limit(inequality: Inequality, slack: float) -> Floats:
     """The bound, with room for roundoff."""
-    margin = (slack + comparison.roundoff_bound) * np.abs(comparison.bound) + slack * comparison.scale
-    return np.asarray(comparison.bound + margin)
+    margin = (slack + inequality.roundoff_bound) * np.abs(inequality.bound) + slack * inequality.scale
+    return np.asarray(inequality.bound + margin)
 
 
 def _among(counted: Booleans | None, marked: Booleans) -> Booleans:
     return marked if counted is None else counted & marked
 
 
-def _tightest(comparison: Comparison, counted: Booleans | None) -> Index | None:
+def _tightest(inequality: Inequality, counted: Booleans | None) -> Index | None:
     """The entry with the largest ratio, of those whose sides are finite and whose bound is not noise."""
-    observed, bound, floor = comparison.observed, comparison.bound, _tightness_floor(comparison)
+    observed, bound, floor = inequality.observed, inequality.bound, _tightness_floor(inequality)
     with np.errstate(all="ignore"):
         ratios = np.asarray(np.divide(observed, bound))
     index = _largest(ratios)
@@ -202,9 +202,9 @@ def _tightest(comparison: Comparison, counted: Booleans | None) -> Index | None:
     return index if ratios[index] > -math.inf else None
 
 
-def _tightness_floor(comparison: Comparison) -> Floats | float:
+def _tightness_floor(inequality: Inequality) -> Floats | float:
     """Under this a bound is noise. A claim with its own slack has a scale that is only roundoff."""
-    return comparison.scale if comparison.slack else TIGHTNESS_FLOOR * comparison.scale
+    return inequality.scale if inequality.slack else TIGHTNESS_FLOOR * inequality.scale
 
 
 def _largest(array: Floats) -> Index:

@@ -1,6 +1,6 @@
 """Named choices, from which an example is built. Changing one of them mutates it, or shrinks it.
 
-A builder gets each of its numbers from a `Choose` function: `Choices` in the search, Hypothesis in the tests.
+A builder gets each number from a `Choose` function: `RecordedChoices` in a search, Hypothesis in a test.
 """
 
 import math
@@ -83,7 +83,7 @@ def subset(choose: Choose, kind: str, most: int, rarity: int) -> list[int]:
     return [label for label in range(most) if choose((kind, label), one_in(rarity))] or [0]
 
 
-class Choices:
+class RecordedChoices:
     """A `Choose` that repeats `known` choices, and draws the rest, or else takes the simplest."""
 
     def __init__(self, known: Mapping[Name, Any], generator: Generator | None = None) -> None:

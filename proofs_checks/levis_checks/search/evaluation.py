@@ -19,7 +19,7 @@ from levis.models.optimal import solve_normalized
 from levis.runs.experiment import Experiment
 from levis.runs.loop import play
 from levis.runs.radii import Radius
-from levis_checks.monitor.claim import Claim, Comparison, Comparisons
+from levis_checks.monitor.claim import Claim, Inequalities, Inequality
 from levis_checks.monitor.columns import OF_PLANS, Run
 from levis_checks.monitor.facts import Truth, truth_of
 from levis_checks.monitor.monitor import Monitor
@@ -141,7 +141,7 @@ class _JudgedRun:
         self.experiment = replace(experiment, episodes=steps, max_steps=steps, max_sweeps=sweeps)
         reads = tuple(name for name in PARAMETERS if name in experiment.traits.reads)
         self.found = Evaluation(example=example, reads=reads, told=experiment.told())
-        self.sides: dict[str, Comparison] = {}  # of a claim about the whole run, by form
+        self.sides: dict[str, Inequality] = {}  # of a claim about the whole run, by form
         claims = {claim.id: self._with_nearness(claim) for claim in (*question.events, *question.targets)}
         truth = replace(truth_of(experiment), radius_is_promised=radius_is_promised(experiment))
         self.monitor = Monitor(truth, list(claims.values()))
@@ -209,7 +209,7 @@ class _JudgedRun:
     def _with_nearness(self, claim: Claim) -> Claim:
         """A user's claim, with a slope to climb even where its bound is not positive."""
 
-        def compare(truth: Truth, run: Run) -> Comparisons:
+        def compare(truth: Truth, run: Run) -> Inequalities:
             for sides in claim.on_run(truth, run) if claim.on_run else ():
                 self.sides[sides.form] = sides
                 yield sides

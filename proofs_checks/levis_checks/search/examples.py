@@ -7,7 +7,7 @@ from typing import Any
 from numpy.random import Generator
 
 from levis_checks.search.adversary import FAIR, LISTED, SUCCESSORS, SWITCHES, TIES, Phase
-from levis_checks.search.choices import Choices, Choose, LogRange, Name, Options, one_in, pick
+from levis_checks.search.choices import Choose, LogRange, Name, Options, RecordedChoices, one_in, pick
 from levis_checks.search.models import FAMILIES, TWO_STATE, Limits, Mixture, choose_mixture, choose_two_state
 
 PARAMETERS = {
@@ -31,7 +31,7 @@ class Example:
     parameters: Mapping[str, float] = field(default_factory=dict)  # those that are not at their defaults
     phases: Sequence[Phase] = (Phase(),)
     steps: int
-    choices: Choices = field(default_factory=lambda: Choices({}), repr=False)  # that it was built from
+    choices: RecordedChoices = field(default_factory=lambda: RecordedChoices({}), repr=False)  # that built it
 
     @property
     def family(self) -> str:
@@ -62,7 +62,7 @@ class Space:
         self, known: Mapping[Name, Any], steps: int, generator: Generator | None = None, focus: int = 0
     ) -> Example:
         """With the `known` choices, and any others drawn. A new phase begins a little before step `focus`."""
-        choose, steps, model = Choices(known, generator), min(steps, self.max_steps), None
+        choose, steps, model = RecordedChoices(known, generator), min(steps, self.max_steps), None
         parameters = choose_departures(choose, self.parameters)
         if self.limits:
             family = choose(("family",), Options([*FAMILIES, TWO_STATE]))

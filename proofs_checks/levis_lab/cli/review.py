@@ -8,10 +8,10 @@ from levis_lab.cli.output import ExitCode, Json, JUnit, Markdown, print_json, sa
 from levis_lab.report.summary import Check, Status, Summary
 
 if TYPE_CHECKING:
-    from levis_lab.review.reviewing import MovedClaim, Review, Violation
+    from levis_lab.review.reviewing import BrokenClaim, MovedClaim, Review
 
 app = typer.Typer()
-ByCase = TypeVar("ByCase", "Violation", "MovedClaim")
+ByCase = TypeVar("ByCase", "BrokenClaim", "MovedClaim")
 
 
 @app.command()

@@ -22,7 +22,7 @@ from levis.runs.versions import versions
 from levis.user_code import reference_to
 from levis.validation import require_integer
 from levis_lab.comparison.entries import Entry, Label, findings
-from levis_lab.comparison.grid import Case, Grid, case_of, with_option
+from levis_lab.comparison.grid import ComparisonCase, Grid, case_of, with_option
 from levis_lab.comparison.report import Report, Row, regret_report
 from levis_lab.comparison.runner import OnProgress, Runner
 
@@ -209,7 +209,7 @@ def _number_or_word(text: str) -> Label:
     return text
 
 
-def _case(name: str, arguments: dict[str, Any], variable: str | None, value: Label | None) -> Case:
+def _case(name: str, arguments: dict[str, Any], variable: str | None, value: Label | None) -> ComparisonCase:
     source, family = arguments["source"], _family(arguments["source"])
     if variable == "K":
         arguments["episodes"] = value

@@ -26,14 +26,14 @@ CALIBRATED = "calibrated"  # a radius that only a study has: a scale, chosen wit
 SCALES = tuple(float(f"{2 ** (-step / 2):.2g}") for step in range(31, -1, -1))  # from 2e-5 to 1, √2 apart
 
 
-class Case(NamedTuple):
+class ComparisonCase(NamedTuple):
     instance: str  # its name in tables and plots
     at: Label | None  # the value of the variable that is swept
     arguments: Mapping[str, Any]  # of `Experiment.of`, but for the algorithm, the radius and the seed
     lower_bound: float | None = None  # on every learner's mean regret per episode
 
 
-def case_of(instance: str, at: Label | None = None, **arguments: Any) -> Case:
+def case_of(instance: str, at: Label | None = None, **arguments: Any) -> ComparisonCase:
     """`hard` is made hard for the K of the runs, unless it names another. Then the lower bound applies."""
     source, episodes, bound = arguments.pop("source", instance), arguments["episodes"], None
     step_cap(episodes, None)
@@ -43,7 +43,7 @@ def case_of(instance: str, at: Label | None = None, **arguments: Any) -> Case:
         source = source if "episodes" in given else with_option(source, "episodes", episodes)
         if options["episodes"] == episodes and "seed" not in given:  # it bounds the mean over the members
             bound = regret_lower_bound(d=options["d"], value=options["value"], episodes=episodes) / episodes
-    return Case(instance, at, {"source": source, **arguments}, bound)
+    return ComparisonCase(instance, at, {"source": source, **arguments}, bound)
 
 
 def with_option(source: str, name: str, value: object) -> str:
@@ -54,7 +54,7 @@ def with_option(source: str, name: str, value: object) -> str:
 class Cell:
     """One algorithm at one radius, on one case."""
 
-    case: Case
+    case: ComparisonCase
     algorithm: str
     radius: Label
     job: Job
@@ -101,7 +101,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class Grid:
-    cases: Sequence[Case]
+    cases: Sequence[ComparisonCase]
     algorithms: Sequence[Algorithm]
     radii: Sequence[Radius]
     by_gaps: bool = False

@@ -10,7 +10,7 @@ from graphlib import TopologicalSorter
 from itertools import combinations, pairwise
 from statistics import mean
 
-from levis_checks.register import ENTRIES, Entry
+from levis_checks.register import ENTRIES, PaperResult
 
 NODE_WIDTH, NODE_HEIGHT, ROW_HEIGHT = 184, 38, 74
 GAP = 14  # between neighbours in a row
@@ -29,7 +29,7 @@ class Node:
 
 
 @dataclass(frozen=True)
-class Graph:
+class Layout:
     nodes: list[Node]
     edges: list[list[Node]]  # from a premise, through the rows between, to what uses it
     width: float
@@ -37,7 +37,7 @@ class Graph:
     crossings: int
 
 
-def lay_out(claims: Iterable[str], entries: Mapping[str, Entry] = ENTRIES) -> Graph:
+def lay_out(claims: Iterable[str], entries: Mapping[str, PaperResult] = ENTRIES) -> Layout:
     """The graph of `claims` and of everything that they depend on."""
     premises = _direct_premises(claims, entries)
     rows = _rows(premises)
@@ -54,7 +54,7 @@ def lay_out(claims: Iterable[str], entries: Mapping[str, Entry] = ENTRIES) -> Gr
     nodes = {
         slot: node for depth, row in enumerate(rows) for slot, node in _spread(row, depth, width).items()
     }
-    return Graph(
+    return Layout(
         nodes=[node for slot, node in nodes.items() if isinstance(slot, str)],
         edges=[[nodes[slot] for slot in arrow] for arrow in arrows],
         width=width,
@@ -63,7 +63,7 @@ def lay_out(claims: Iterable[str], entries: Mapping[str, Entry] = ENTRIES) -> Gr
     )
 
 
-def _direct_premises(claims: Iterable[str], entries: Mapping[str, Entry]) -> dict[str, list[str]]:
+def _direct_premises(claims: Iterable[str], entries: Mapping[str, PaperResult]) -> dict[str, list[str]]:
     """For each result that is drawn, after its premises: those that it does not already have by another."""
     ancestors: dict[str, set[str]] = {}
     direct = {}

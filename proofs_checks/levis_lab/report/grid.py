@@ -7,12 +7,12 @@ from matplotlib.figure import Figure
 
 from levis import Instance, Solution
 from levis.files import atomic_write, located
-from levis.models.labels import Grid
+from levis.models.labels import GridMap
 
 INCHES = 9.0  # along the longer side of the map
 
 
-def draw_solution(instance: Instance, grid: Grid, solution: Solution, path: Path) -> None:
+def draw_solution(instance: Instance, grid: GridMap, solution: Solution, path: Path) -> None:
     """Colour each cell by V* and give it the policy's arrow. A car is taken at rest, and also driven."""
     kinds = np.array([list(row) for row in grid.rows])
     shown = np.flatnonzero(grid.at_rest & np.isfinite(solution.values[: len(grid.cells)]))

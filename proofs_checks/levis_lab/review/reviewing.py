@@ -54,7 +54,7 @@ class MovedClaim:
 
 
 @dataclass(frozen=True)
-class Violation:
+class BrokenClaim:
     case: str
     id: str
     judge: str  # whose lemma found it: "the working tree" or "the base"
@@ -66,7 +66,7 @@ class Review:
     verdict: Literal["unchanged", "changed", "broken"]
     base: str  # the commit
     differences: list[Difference]  # the earliest first
-    violations: list[Violation]  # likewise
+    violations: list[BrokenClaim]  # likewise
     moved: list[MovedClaim]
     lines: list[ChangedLine]
     touched: list[TouchedJudge]
@@ -202,10 +202,10 @@ def _claims(result: Any) -> dict[str, Any]:
     return {claim["id"]: claim for claim in result.get("runs", [result])[0].get("claims", ())}
 
 
-def _violations(results: Results, judge: str) -> list[Violation]:
+def _violations(results: Results, judge: str) -> list[BrokenClaim]:
     """Within one step, a premise comes before what rests on it."""
     found = [
-        (claim["failure"]["t"], len(claim["rests_on"]), Violation(case, id, judge, claim["failure"]))
+        (claim["failure"]["t"], len(claim["rests_on"]), BrokenClaim(case, id, judge, claim["failure"]))
         for case, result in results.items()
         for id, claim in _claims(result).items()
         if claim["verdict"] == "violated"

@@ -11,7 +11,7 @@ import numpy as np
 from levis.learners.catalogue import ALGORITHMS
 from levis.models.catalogue import load_instance
 from levis_lab.comparison.entries import Entry, Label
-from levis_lab.comparison.grid import CALIBRATED, Case, Grid, case_of
+from levis_lab.comparison.grid import CALIBRATED, ComparisonCase, Grid, case_of
 from levis_lab.comparison.report import Report, regret_report
 from levis_lab.comparison.runner import Runner
 from levis_lab.studies import reports
@@ -158,5 +158,5 @@ def spawned_seeds(seed: int, stream: int, count: int) -> list[int]:
     return [int(child.generate_state(1, np.uint64)[0]) for child in children]
 
 
-def _hard_cases(dimensions: Sequence[int], sizes: Sequence[int]) -> list[Case]:
+def _hard_cases(dimensions: Sequence[int], sizes: Sequence[int]) -> list[ComparisonCase]:
     return [case_of(f"hard:d={d}", size, episodes=size) for d in dimensions for size in sizes]

@@ -14,7 +14,7 @@ from levis.arrays import Floats, read_only
 from levis.fast.kernel.events import F, G
 from levis.fast.kernel.loop import Sampler
 from levis.fast.learner import CompiledLearner
-from levis.fast.planner import Planner
+from levis.fast.planner import CompiledPlanner
 from levis.models.instance import Instance
 from levis.models.optimal import solve_normalized
 from levis.runs.environment import generators
@@ -140,10 +140,12 @@ class Engine:
         self._listener, self._on_steps, self._on_planning = listener, on_steps, both(listener, on_planning)
         self.steps, self.episodes, self.plans, self.frozen = 0, 0, 0, False
         self.separated_at: int | None = None
-        self.planner: Planner | None = None
+        self.planner: CompiledPlanner | None = None
         if self.learner.state.rules.levels:
             polytope = polytope_of(instance.task)
-            self.planner = Planner(self.learner.model, polytope, self._on_planning, experiment.sweep_cap)
+            self.planner = CompiledPlanner(
+                self.learner.model, polytope, self._on_planning, experiment.sweep_cap
+            )
         self._generators = generators(experiment.seed)
         self._start_generator = self._generators[0].spawn(1)[0]  # as in `starts_by_step`
         self._position = np.array([instance.goal_state, experiment.episodes], np.int64)
@@ -211,7 +213,7 @@ class Engine:
         if played := self.steps - self.learner.block.start:
             self.account.add(*self.learner.block.path[:, :played])
 
-    def _plan(self, planner: Planner, pause: Callable[[], None]) -> None:
+    def _plan(self, planner: CompiledPlanner, pause: Callable[[], None]) -> None:
         learner, ellipsoid, start = (
             self.learner,
             self.learner.ellipsoid(),

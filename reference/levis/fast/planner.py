@@ -12,18 +12,18 @@ from levis.algorithm.inner_minimum.reuse import FaceReuse
 from levis.arrays import Floats, read_only
 from levis.fast.kernel.devi import back_up, set_objectives, start_iterate, sweep
 from levis.fast.kernel.minimum import EMPTY, UNDECIDED, decide_emptiness, start_answers
-from levis.fast.kernel.model import Model
+from levis.fast.kernel.model import TaskArrays
 from levis.fast.kernel.slicing import Frame, in_floats, slice_in_floats
 from levis.runs.loop import PlanAbandonedError
 
 OBJECTIVES_PER_CALL = 2**17  # Python sees a signal only between calls to the kernel
 
 
-class Planner:
+class CompiledPlanner:
     """Remembers each pair's last face from plan to plan, and counts its work."""
 
     def __init__(
-        self, model: Model, polytope: Polytope, listener: Listener = ignore, sweep_cap: float = math.inf
+        self, model: TaskArrays, polytope: Polytope, listener: Listener = ignore, sweep_cap: float = math.inf
     ) -> None:
         self.model, self.polytope, self.listener = model, polytope, listener
         self._in_units = model._replace(features=model.features / polytope.units)  # as the frames are

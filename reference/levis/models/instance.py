@@ -16,7 +16,7 @@ from scipy import sparse
 from levis import limits, validation
 from levis.arrays import Booleans, Floats, Integers, read_only
 from levis.errors import InputError
-from levis.models.labels import NO_LABELS, Grid, Labels
+from levis.models.labels import NO_LABELS, GridMap, Labels
 from levis.models.normalize import reduction, rounding, well_formed
 from levis.tolerances import SAME_VALUE
 
@@ -134,7 +134,7 @@ class Instance(_Immutable):
     <Instance 'instance': 2 states, 1 actions, d = 2>
     """
 
-    grid: Grid | None = None  # set by the builder of a grid or a racetrack, and not saved
+    grid: GridMap | None = None  # set by the builder of a grid or a racetrack, and not saved
 
     def __init__(
         self,

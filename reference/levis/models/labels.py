@@ -27,7 +27,7 @@ NO_LABELS = Labels((), ())
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class GridMap:
     """The map of a model whose states lie in cells. The goal is the last state, and has no cell."""
 
     rows: tuple[str, ...]  # @ marks a wall or a hole, and f the goal

@@ -18,7 +18,7 @@ from levis.fast.kernel.learner import BY_TIME, HOME, PLAN_DUE, Rules, act, adopt
 from levis.fast.kernel.matrices import symmetric
 from levis.fast.kernel.minimum import minimize, start_answers
 from levis.fast.kernel.model import make_model
-from levis.fast.planner import Planner
+from levis.fast.planner import CompiledPlanner
 from levis.fast.ports import paper_radii
 from levis.models.instance import Task
 from levis.runs.experiment import Experiment
@@ -71,7 +71,7 @@ def learner_and_planner(task, parameters=ANY_PARAMETERS):
     rules = Rules(HOME, BY_TIME, parameters.levels, parameters.levels)
     learner = start_learner(model, parameters, rules, np.empty(0), tie_width(task.costs))
     adopt(learner, np.outer(np.arange(len(task.costs)) != task.goal_state, np.ones(task.costs.shape[1])))
-    return learner, Planner(model, polytope_of(task))
+    return learner, CompiledPlanner(model, polytope_of(task))
 
 
 def minimum_part(*, features, goal_state, objectives, center, gram, radius):

@@ -46,7 +46,8 @@ def test_the_program_alone_has_the_certified_minimum(source, radius):
     ellipsoid = Ellipsoid(instance.theta + 0.002, root @ root.T + np.eye(len(root)), radius)
     region = intersect(make_polytope(instance.task), ellipsoid)
     solved = [
-        objective @ program.solve(region, objective) for objective in objectives / region.polytope.units
+        objective @ program.solve_program(region, objective)
+        for objective in objectives / region.polytope.units
     ]
     assert solved == pytest.approx(FaceReuse()(region, objectives).values, abs=1e-6)
 

@@ -38,7 +38,7 @@ def program(d: int, equalities: int, facets: int) -> cp.Problem:
     return cp.Problem(cp.Minimize(phi @ theta), [in_ellipsoid, sum_to_one, non_negative])
 
 
-def solve(region: Region, objective: Floats) -> Floats | None:
+def solve_program(region: Region, objective: Floats) -> Floats | None:
     """cvxpy's θ, or None if it has no answer. Both the objective and θ are in the polytope's units."""
     numbers = _numbers(region) | {"phi": objective}
     is_large = sum(map(np.size, numbers.values())) > MOST_PARAMETERS
@@ -78,7 +78,7 @@ def optimal_face(region: Region, objective: Floats) -> Faces:
     """Proposes the face of cvxpy's answer, repaired. Without one, the repair starts from no rows."""
     ball, slope, lengths = region.ball, objective @ region.axes, region.ball.lengths
     point, rows = region.start, np.arange(0)
-    if (theta := solve(region, objective)) is not None and lengths.all() and slope.any():
+    if (theta := solve_program(region, objective)) is not None and lengths.all() and slope.any():
         point = (theta - region.center) @ (region.axes / lengths) / lengths
         near = np.flatnonzero(ball.bounds - ball.rows @ point <= SOLVER_ACTIVE * ball.size)
         on_sphere = np.linalg.norm(point) >= 1 - SOLVER_ACTIVE

@@ -34,7 +34,7 @@ class Emptiness(NamedTuple):
     of_polytope: bool  # 𝓑 itself is empty, which for a flat 𝓑 may be a matter of its last digits
 
 
-def solve(whole: RationalProblem, facets: list[int], objective: Floats) -> Bracket | Emptiness | None:
+def solve_exactly(whole: RationalProblem, facets: list[int], objective: Floats) -> Bracket | Emptiness | None:
     """The proved minimum, or a proof that the set is empty. None if the search ends with neither.
 
     It starts from the inequalities numbered in `facets`. Multipliers for some rows hold for all of 𝓑.

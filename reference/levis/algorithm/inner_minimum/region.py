@@ -133,7 +133,9 @@ def solve_in_rationals(
     """The last resort. None also if d is too large for rationals, or roundoff has left Σ indefinite."""
     if len(objective) > limits.EXACT_DIMENSION or indefinite_block(ellipsoid.gram):
         return None
-    return rational_solver.solve(in_rationals(polytope, ellipsoid), polytope.facets.tolist(), objective)
+    return rational_solver.solve_exactly(
+        in_rationals(polytope, ellipsoid), polytope.facets.tolist(), objective
+    )
 
 
 def uncertified(

@@ -9,7 +9,7 @@ from levis.arrays import Floats, Integers
 from levis.fast.kernel.compiling import Records, allocating, compiled, inlined
 from levis.fast.kernel.face import add, assign
 from levis.fast.kernel.minimum import Answers, minimize
-from levis.fast.kernel.model import Model
+from levis.fast.kernel.model import TaskArrays
 from levis.fast.kernel.slicing import Frame
 
 SWEEPS = np.dtype([("number", np.int64), ("movement", np.float64), ("worst_gap", np.float64)])
@@ -27,7 +27,7 @@ class Iterate(NamedTuple):
     rates: Floats  # the minima for that V
 
 
-def start_iterate(model: Model) -> Iterate:
+def start_iterate(model: TaskArrays) -> Iterate:
     off_goal = model.successors != model.goal_state
     pairs = np.repeat(np.arange(model.costs.size), np.diff(model.starts))[off_goal]
     sole_successors = np.full(model.costs.size, model.goal_state)
@@ -44,7 +44,7 @@ def start_iterate(model: Model) -> Iterate:
 
 
 @allocating
-def sweep(model: Model, iterate: Iterate, answers: Answers, frame: Frame, t: int, most: int) -> bool:
+def sweep(model: TaskArrays, iterate: Iterate, answers: Answers, frame: Frame, t: int, most: int) -> bool:
     """Sweep until V moves by less than 1/t, or `most` times. False at a sweep that has no certificate."""
     scaling = len(iterate.sole_successors) > 0
     for _ in range(1 if scaling else most):
@@ -59,7 +59,7 @@ def sweep(model: Model, iterate: Iterate, answers: Answers, frame: Frame, t: int
 
 
 @compiled
-def _sweep_by_scaling(model: Model, iterate: Iterate, answers: Answers, t: int, most: int) -> bool:
+def _sweep_by_scaling(model: TaskArrays, iterate: Iterate, answers: Answers, t: int, most: int) -> bool:
     assign(iterate.rates, 1.0, answers.values)
     for _ in range(most):
         for value in iterate.values:
@@ -73,7 +73,7 @@ def _sweep_by_scaling(model: Model, iterate: Iterate, answers: Answers, t: int, 
 
 
 @inlined
-def set_objectives(model: Model, iterate: Iterate, values: Floats) -> None:
+def set_objectives(model: TaskArrays, iterate: Iterate, values: Floats) -> None:
     """φ_V for V = `values`. Those of the goal stay 0."""
     for pair in range(model.costs.size):
         if pair // model.costs.shape[1] != model.goal_state:
@@ -84,7 +84,7 @@ def set_objectives(model: Model, iterate: Iterate, values: Floats) -> None:
 
 
 @inlined
-def back_up(model: Model, iterate: Iterate, answers: Answers, t: int) -> bool:
+def back_up(model: TaskArrays, iterate: Iterate, answers: Answers, t: int) -> bool:
     """From the minima to Q and V. True if that was the last sweep."""
     (states, actions), sweeps, movement = model.costs.shape, iterate.sweeps[0], 0.0
     for state in range(states):

@@ -14,7 +14,7 @@ import numpy as np
 
 from levis.arrays import Floats
 from levis.fast.kernel.compiling import compiled, inlined
-from levis.fast.kernel.matrices import decompose_lifted, largest_ratio, log_determinant, solve
+from levis.fast.kernel.matrices import decompose_lifted, largest_ratio, ldl_solve, log_determinant
 from levis.fast.kernel.regression import Regression
 
 
@@ -54,7 +54,7 @@ def measure_pair(noise: Noise, pair: int, features: Floats) -> None:
     for level in range(len(noise.factors)):
         for i in range(len(noise.vector)):
             noise.vector[i] = features[level, i]
-        solve(noise.factors[level], noise.vector)
+        ldl_solve(noise.factors[level], noise.vector)
         noise.squares[pair, level] = 0.0
         for i in range(len(noise.vector)):
             noise.squares[pair, level] += features[level, i] * noise.vector[i]

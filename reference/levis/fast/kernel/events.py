@@ -13,7 +13,7 @@ import numpy as np
 from levis.arrays import Floats, Integers
 from levis.fast.kernel.compiling import Records, compiled, inlined
 from levis.fast.kernel.learner import LearnerState
-from levis.fast.kernel.model import Model
+from levis.fast.kernel.model import TaskArrays
 from levis.fast.kernel.regression import squared_error
 from levis.tolerances import EVENT_SLACK, RUNNING_ERROR_MARGIN
 
@@ -40,7 +40,9 @@ class Events(NamedTuple):
 
 
 @inlined
-def measure_events(events: Events, model: Model, learner: LearnerState, pair: int, next_state: int) -> None:
+def measure_events(
+    events: Events, model: TaskArrays, learner: LearnerState, pair: int, next_state: int
+) -> None:
     """After the learner's update."""
     policy, regression, clock = learner.policy, learner.regression, learner.clock[0]
     containment, martingale, t = events.figures[G], events.figures[F], clock["t"]
@@ -82,7 +84,7 @@ def _record(figures: Records, t: int, observed: float, bound: float) -> None:
 
 
 @compiled
-def _fill_moments(events: Events, model: Model, powers: Floats, pair: int) -> None:
+def _fill_moments(events: Events, model: TaskArrays, powers: Floats, pair: int) -> None:
     for level in range(powers.shape[1]):
         mean, variance = 0.0, 0.0
         for entry in range(model.starts[pair], model.starts[pair + 1]):

@@ -10,7 +10,7 @@ from levis.arrays import Booleans, Floats, Integers
 from levis.fast.kernel.compiling import Records, compiled, inlined
 from levis.fast.kernel.empirical_radius import Noise, add_step, measure_pair, raise_largest, start_noise
 from levis.fast.kernel.home import Weighting, bernstein, home, inverse_norm, start_weighting
-from levis.fast.kernel.model import Model
+from levis.fast.kernel.model import TaskArrays
 from levis.fast.kernel.regression import (
     Regression,
     measure,
@@ -76,7 +76,7 @@ class LearnerState(NamedTuple):
 
 
 def start_learner(
-    model: Model, parameters: Parameters, rules: Rules, theta: Floats, tie: float
+    model: TaskArrays, parameters: Parameters, rules: Rules, theta: Floats, tie: float
 ) -> LearnerState:
     """The learner before step 1, which has still to `adopt` a Q. `theta` is θ*, or empty."""
     (states, actions), dimension = model.costs.shape, model.features.shape[1]
@@ -156,7 +156,7 @@ def act(policy: Policy, state: int, number: float) -> int:
 
 
 @inlined
-def learn(model: Model, learner: LearnerState, pair: int, next_state: int, radii: Floats) -> int:
+def learn(model: TaskArrays, learner: LearnerState, pair: int, next_state: int, radii: Floats) -> int:
     """Lines 6 to 10. `radii` is this step's row of the block's."""
     regression, policy, weighting = learner.regression, learner.policy, learner.weighting
     clock = learner.clock[0]
@@ -217,7 +217,7 @@ def _largest_radius(learner: LearnerState, live: int, plan_is_due: bool) -> floa
 
 
 @compiled
-def _fill(model: Model, policy: Policy, pair: int) -> None:
+def _fill(model: TaskArrays, policy: Policy, pair: int) -> None:
     features = policy.features[pair]
     policy.live_levels[pair] = 0
     for level in range(len(features)):

@@ -6,7 +6,7 @@ from levis.arrays import Floats, Integers
 from levis.fast.kernel.compiling import compiled, inlined
 from levis.fast.kernel.events import Events, measure_events
 from levis.fast.kernel.learner import CARRY_ON, LearnerState, act, learn
-from levis.fast.kernel.model import Model
+from levis.fast.kernel.model import TaskArrays
 
 
 class Block(NamedTuple):
@@ -42,7 +42,7 @@ class StepLog(NamedTuple):
 
 @compiled
 def advance(
-    model: Model, learner: LearnerState, block: Block, sampler: Sampler, events: Events, log: StepLog
+    model: TaskArrays, learner: LearnerState, block: Block, sampler: Sampler, events: Events, log: StepLog
 ) -> int:
     """Play until a plan is due, the block is used up or the last episode ends. Returns a learner's status."""
     clock, path, position, status = learner.clock[0], block.path, sampler.position, CARRY_ON
@@ -63,7 +63,7 @@ def advance(
 
 
 @inlined
-def _sample(model: Model, learner: LearnerState, sampler: Sampler, path: Integers, row: int) -> None:
+def _sample(model: TaskArrays, learner: LearnerState, sampler: Sampler, path: Integers, row: int) -> None:
     position = sampler.position
     state = sampler.initial_states[row] if position[0] == model.goal_state else position[0]
     action = act(learner.policy, state, sampler.agent_numbers[row])

@@ -52,7 +52,7 @@ def _iterate(noise: Floats, gram: Floats, factor: Floats, leading: Floats, vecto
         for j in range(len(vector)):
             total += gram[max(i, j), min(i, j)] * leading[j]
         vector[i] = total
-    solve(factor, vector)
+    ldl_solve(factor, vector)
     inverse_square = 1 / _square(gram, vector)
     scale = math.sqrt(inverse_square)
     for i in range(len(vector)):
@@ -103,7 +103,7 @@ def decompose_lifted(matrix: Floats, factor: Floats) -> bool:
 
 
 @inlined
-def solve(factor: Floats, vector: Floats) -> None:
+def ldl_solve(factor: Floats, vector: Floats) -> None:
     """Replace `vector` by (LDLᵀ)⁻¹·vector."""
     for i in range(len(vector)):
         rest = vector[i]

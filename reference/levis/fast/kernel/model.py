@@ -8,7 +8,7 @@ from levis.arrays import Booleans, Floats, Integers
 from levis.models.instance import Task
 
 
-class Model(NamedTuple):
+class TaskArrays(NamedTuple):
     """What the learner knows. The entries of a pair are those from starts[pair] up to starts[pair + 1]."""
 
     starts: Integers
@@ -19,9 +19,9 @@ class Model(NamedTuple):
     goal_state: int
 
 
-def make_model(task: Task) -> Model:
+def make_model(task: Task) -> TaskArrays:
     """The arrays are copies, since numba compiles anew for one that is read-only."""
-    return Model(
+    return TaskArrays(
         starts=np.array(task.support.starts, np.int64),
         successors=np.array(task.support.successors, np.int64),
         features=np.array(task.vectors, order="C"),

@@ -11,7 +11,7 @@ import numpy as np
 
 from levis.arrays import Floats
 from levis.fast.kernel.compiling import compiled, inlined
-from levis.fast.kernel.matrices import decompose_lifted, log_determinant, solve
+from levis.fast.kernel.matrices import decompose_lifted, ldl_solve, log_determinant
 
 
 class Regression(NamedTuple):
@@ -116,8 +116,8 @@ def refactor(regression: Regression, level: int) -> bool:
         regression.estimates[level, i] = regression.responses[level, i]
         for j in range(len(factor)):
             inverse[i, j] = 1.0 if i == j else 0.0
-        solve(factor, inverse[i])
+        ldl_solve(factor, inverse[i])
         for j in range(i):
             inverse[j, i] = inverse[i, j]
-    solve(factor, regression.estimates[level])
+    ldl_solve(factor, regression.estimates[level])
     return True

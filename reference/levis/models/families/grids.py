@@ -14,7 +14,7 @@ from levis import limits
 from levis.arrays import Integers
 from levis.errors import InputError, require_extra
 from levis.models.instance import Instance
-from levis.models.labels import Grid
+from levis.models.labels import GridMap
 from levis.models.readers.toy_text import from_gymnasium
 from levis.models.support import collect
 from levis.validation import require_integer
@@ -81,7 +81,7 @@ def taxi(*, rainy: bool = False) -> Instance:
 def _on_map(instance: Instance, rows: list[str], places: Iterable[int], moves: Integers) -> Instance:
     """`places` numbers the cell of each state, row by row."""
     cells = np.column_stack(np.divmod(list(places), len(rows[0])))
-    instance.grid = Grid(tuple(rows), cells, moves, np.ones(len(cells), bool))
+    instance.grid = GridMap(tuple(rows), cells, moves, np.ones(len(cells), bool))
     return instance
 
 

@@ -16,7 +16,7 @@ from levis import limits
 from levis.arrays import Integers
 from levis.errors import InputError
 from levis.models.instance import Instance
-from levis.models.labels import Grid, Labels
+from levis.models.labels import GridMap, Labels
 from levis.models.support import collect
 from levis.validation import require_range
 
@@ -106,7 +106,7 @@ def _instance(rows: list[str], error: float, name: str) -> Instance:
         ),
     )
     at_rest = np.array([car[2:] == (0, 0) for car in cars])
-    instance.grid = Grid(tuple(rows), np.array(cars)[:, :2], np.array(ACCELERATIONS), at_rest)
+    instance.grid = GridMap(tuple(rows), np.array(cars)[:, :2], np.array(ACCELERATIONS), at_rest)
     return instance
 
 

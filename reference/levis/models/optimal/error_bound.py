@@ -16,7 +16,7 @@ from scipy import sparse
 
 from levis.arrays import Booleans, Floats, Integers
 from levis.models.instance import Instance
-from levis.models.optimal.policy_iteration import EPSILON, Choices, best_policy, starting_policy
+from levis.models.optimal.policy_iteration import EPSILON, ChoiceMatrix, best_policy, starting_policy
 from levis.models.optimal.solution import Solution, make_solution
 from levis.models.reachability import Graph
 from levis.tolerances import LEAST_STEP_ERROR, SIMPLE_FRACTION_ULPS, TIED_STEPS
@@ -99,7 +99,7 @@ def _optimize(instance: Instance, costs: Floats, nodes: Integers, allowed: Boole
     return _Optimum(totals[nodes], error, chosen, may_be_optimal, excess)
 
 
-def _choices(instance: Instance, nodes: Integers, allowed: Booleans) -> tuple[Integers, Choices]:
+def _choices(instance: Instance, nodes: Integers, allowed: Booleans) -> tuple[Integers, ChoiceMatrix]:
     """The allowed pairs off the goal's node, and the choices that they are."""
     support, possible = instance.task.support, instance.probabilities > 0
     pairs = np.flatnonzero(allowed & (nodes > 0)[:, None])
@@ -108,10 +108,10 @@ def _choices(instance: Instance, nodes: Integers, allowed: Booleans) -> tuple[In
     starts = np.append(0, np.bincount(support.pairs[possible]).cumsum())
     stored = instance.probabilities[possible], nodes[support.successors[possible]], starts
     probabilities = sparse.csr_array(stored, (allowed.size, int(nodes.max()) + 1))
-    return pairs, Choices(nodes[pairs // support.actions], probabilities[pairs])
+    return pairs, ChoiceMatrix(nodes[pairs // support.actions], probabilities[pairs])
 
 
-def _margin(choices: Choices, policy: Integers, advantages: Floats, errors: Floats) -> Floats:
+def _margin(choices: ChoiceMatrix, policy: Integers, advantages: Floats, errors: Floats) -> Floats:
     """A W that passes both checks, or infinity. It is about the largest total error along any policy.
 
     The search stops once the checks have room. To go on would chase roundoff among the actions that tie.

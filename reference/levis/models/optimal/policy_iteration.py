@@ -29,7 +29,7 @@ Solve = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True, eq=False)
-class Choices:
+class ChoiceMatrix:
     owners: Integers  # the node of each choice, in rising order
     probabilities: "sparse.csr_array[np.float64]"  # [choice][node]
 
@@ -38,8 +38,8 @@ class Choices:
         """The choice of each stored probability."""
         return np.repeat(np.arange(len(self.owners)), np.diff(self.probabilities.indptr))
 
-    def only(self, kept: Integers) -> "Choices":
-        return Choices(self.owners[kept], self.probabilities[kept])
+    def only(self, kept: Integers) -> "ChoiceMatrix":
+        return ChoiceMatrix(self.owners[kept], self.probabilities[kept])
 
     def least(self, scores: Floats) -> Integers:
         """For each node, its first choice of least score."""
@@ -62,7 +62,7 @@ class Choices:
         return costs + np.add.reduceat(sum(terms), firsts), errors
 
 
-def evaluate(chosen: Choices, costs: Floats) -> Floats:
+def evaluate(chosen: ChoiceMatrix, costs: Floats) -> Floats:
     """The values of a policy, whose choices are `chosen`. They are NaN if floats find no solution."""
     moves = chosen.probabilities.copy()
     moves.data[moves.indices == chosen.owners[chosen.rows]] = 0.0  # 1 − P(s|s) is summed, not subtracted
@@ -79,7 +79,7 @@ def evaluate(chosen: Choices, costs: Floats) -> Floats:
     return values
 
 
-def starting_policy(choices: Choices, costs: Floats) -> Integers:
+def starting_policy(choices: ChoiceMatrix, costs: Floats) -> Integers:
     """A proper policy that floats can evaluate, if one is found.
 
     Shortest paths may take too long for that, as on a wide lake whose holes lead back to the start. They are
@@ -91,11 +91,11 @@ def starting_policy(choices: Choices, costs: Floats) -> Integers:
         return policy
     to_goal = np.arange(len(steps)), np.zeros(len(steps), int)
     ending = sparse.csr_array((steps / LONGEST_TIME, to_goal), choices.probabilities.shape)
-    faster = best_policy(Choices(choices.owners, choices.probabilities + ending), steps, policy)[0]
+    faster = best_policy(ChoiceMatrix(choices.owners, choices.probabilities + ending), steps, policy)[0]
     return np.where(_reaches_goal(choices.only(faster)), faster, policy)
 
 
-def _shortest_paths(choices: Choices, costs: Floats) -> Integers:
+def _shortest_paths(choices: ChoiceMatrix, costs: Floats) -> Integers:
     """A proper policy. It follows shortest paths, on which a transition is the longer the rarer it is."""
     nodes, ends = choices.probabilities.shape[1], choices.probabilities.indices
     origins, rarity = choices.owners[choices.rows], -np.log(choices.probabilities.data.clip(max=1))
@@ -108,7 +108,7 @@ def _shortest_paths(choices: Choices, costs: Floats) -> Integers:
 
 
 def best_policy(
-    choices: Choices, costs: Floats, policy: Integers, least_gain: Floats | float = 0.0
+    choices: ChoiceMatrix, costs: Floats, policy: Integers, least_gain: Floats | float = 0.0
 ) -> tuple[Integers, Floats]:
     """Policy iteration from the proper `policy`. What it returns is proper, and comes with its values.
 
@@ -125,7 +125,7 @@ def best_policy(
 
 
 def _improve(
-    choices: Choices, policy: Integers, advantages: Floats, errors: Floats, least_gain: Floats | float
+    choices: ChoiceMatrix, policy: Integers, advantages: Floats, errors: Floats, least_gain: Floats | float
 ) -> Integers:
     """Switch where a gain is beyond its error. The sweeps are on V's change, which keeps small gains."""
     change = np.zeros(len(policy) + 1)
@@ -141,7 +141,7 @@ def _improve(
     return policy
 
 
-def _reaches_goal(chosen: Choices) -> Booleans:
+def _reaches_goal(chosen: ChoiceMatrix) -> Booleans:
     nodes = chosen.probabilities.shape[1]
     ends = chosen.probabilities.indices, chosen.owners[chosen.rows]
     backward = sparse.csr_array((chosen.probabilities.data, ends), (nodes, nodes))
