@@ -9,7 +9,7 @@ from typing import Any
 from levis.algorithm.events import Listener, both, ignore
 from levis.algorithm.parameters import Parameters
 from levis.errors import require_extra
-from levis.learners.catalogue import DEFAULT_ALGORITHM, Algorithm
+from levis.learners.catalogue import DEFAULT_ALGORITHM, Algorithm, is_built_in
 from levis.learners.hooks import defined_at
 from levis.learners.protocol import LearnerClass
 from levis.runs import loop
@@ -40,7 +40,7 @@ class Audit(Outcome):
     command: str  # repeats the audit
     first_broken: str | None = None  # the claim that was violated first
     not_applicable: list[str] = field(default_factory=list)  # those that the learner does not declare
-    unrecorded: dict[str, str] = field(default_factory=dict)  # those not judged, with what the run lacks
+    unjudged: dict[str, str] = field(default_factory=dict)  # the claims that could not be judged, and why
     unmet_premises: list[str] = field(default_factory=list)  # why the theorem does not cover this run
     containment_risk: float | None = None  # the proved bound on the chance that G fails, if it does cover it
 
@@ -179,7 +179,7 @@ def audit_experiment(
         command=experiment.command(_sources(auditor)),
         first_broken=first_broken(results),
         not_applicable=auditor.not_applicable,
-        unrecorded=auditor.judge.unrecorded(),
+        unjudged=auditor.judge.unjudged(),
         unmet_premises=unmet,
         containment_risk=None if unmet else containment_risk(experiment),
     )
@@ -217,7 +217,8 @@ def _explained(experiment: Experiment, auditor: Auditor, id: str, failure: Failu
     """With its code, and a command that stops at it, or, for a claim on the whole run, where this did."""
     totals = auditor.ledger.totals
     if not auditor.judge.claims[id].on_run:
-        experiment = replace(experiment, max_steps=max(1, failure.t))
+        may_plan_in_act = not is_built_in(experiment.algorithm) and not experiment.traits.takes_schedule
+        experiment = replace(experiment, max_steps=max(1, failure.t + may_plan_in_act))
     elif totals.account.episodes < experiment.episodes:
         experiment = replace(experiment, max_steps=totals.t)
     if auditor.sweeps > experiment.sweep_cap:

@@ -146,6 +146,32 @@ def test_a_claim_can_be_tried_on_the_random_policy():
     assert [each.verdict for each in result.claims] == ["holds", "violated"]
 
 
+@pytest.mark.parametrize("episodes", [3, 4, 5])
+def test_a_constant_side_is_not_taken_for_rows_when_it_is_as_long_as_the_run(episodes):
+    @claim(over="plans", needs="G")
+    def flat(plans):
+        return plans.q_values.reshape(len(plans.t), -1), plans.optimal_q_values.ravel()
+
+    result = audit("two-state:d=3", episodes, claims=[flat])
+    assert (result.claim("flat").verdict, result.plans) == ("holds", episodes + 4)  # and S·A = 8
+
+
+def test_a_claim_may_read_the_last_row_by_its_number():
+    late = claim(lambda run: (run.t, run.t[6] + 0 * run.t - 1))
+    assert audit(SMALL, 99, max_steps=7, claims=[late]).claim("<lambda>").failure.t == 7
+
+
+@pytest.mark.parametrize("source", ["two-state:d=2", "two-state:d=2,wait=true"])
+def test_the_command_of_an_audit_has_the_parameters_that_it_was_given(source, cli):
+    given = levis.choose_parameters(
+        levis.load_instance(source), 5, levels=2, regularization=5.0, value_bound=4
+    )
+    again = cli(*shlex.split(audit(source, 5, parameters=given).command)[1:], "--json").json
+    assert again["runs"][0]["parameters"] == pytest.approx(vars(given))
+    with pytest.raises(levis.InputError, match="parameters or levels, and not both"):
+        audit(source, 5, parameters=given, levels=1)
+
+
 MISTAKES = {
     "syntax": ("def mine(run:\n", 3, "SyntaxError"),
     "at import": ("x = 1\nimport no_such_module\n", 4, "no_such_module"),

@@ -27,10 +27,12 @@ class Run:
     def __init__(self, columns: Columns, constants: dict[str, Any], roundoff_bound: float) -> None:
         self._columns, self._constants, self._roundoff_bound = columns, constants, roundoff_bound
         self.columns_read: set[str] = set()
+        self.has_read_q = False
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
+        self.has_read_q |= name.endswith("q_values")
         if name in self._constants:
             return self._constants[name]
         if name in self._columns:

@@ -23,6 +23,7 @@ from levis_checks.monitor.verdicts import ClaimResult, Tally, ViolationError
 
 Hook = Literal["on_steps", "on_sweeps", "on_plan", "on_totals"]
 NO_EVENT = "it needs an event, G or F, that this learner does not have; leave out `needs`"
+NO_ENTRY = "no step or plan of the run met its premises and had a finite bound"
 NO_PLANS = "the run has no plans. A plan is a new array in q_values, and not a change in place"
 
 
@@ -93,9 +94,14 @@ class Judge:
             return "the run has no regressions"
         return NO_PLANS if "plans" in needed and not self.has_plans else None
 
-    def unrecorded(self) -> dict[str, str]:
-        """The claims that were not judged for want of their records, each with the reason."""
-        return {id: reason for id, claim in self.claims.items() if (reason := self.why_unjudged(claim))}
+    def unjudged(self) -> dict[str, str]:
+        """The claims that lack their records, and the user's that had nothing to check, with the reasons."""
+        idle = {
+            id: NO_ENTRY for id, claim in self.claims.items() if claim.on_run and not self.tallies[id].checks
+        }
+        return idle | {
+            id: reason for id, claim in self.claims.items() if (reason := self.why_unjudged(claim))
+        }
 
     def judge(self, hook: Hook, truth: Truth, facts: Steps | Sweeps | Planned | Totals) -> None:
         for claim in self.claims.values():

@@ -1,7 +1,9 @@
 """`@claim`, which makes a `Claim` of a user's function of a whole run."""
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, overload
 
@@ -21,6 +23,7 @@ Statement = Callable[[Run], tuple[Any, Any]]
 Premise = Callable[[Run], Any]
 EVENTS = {None: (), "": (), "G": (G,), "F": (F,), "GF": (G, F)}
 FORM = "as stated"
+AXIS_HINT = "against a Q, write x[:, None] if x is by state, and x[None, :] if it is by action"
 
 
 @overload
@@ -75,7 +78,7 @@ def claim(
             premises="" if given is None else f"the one given at {defined_at(given)}",
             depends_on=EVENTS[needs],
             records="plans" if over == "plans" else "transitions",
-            source=f"{file if Path(file).is_file() else 'FILE.py'}:{function.__name__}",
+            source=f"{file if Path(file).is_file() else 'FILE.py'}:{function.__qualname__}",
             on_run=lambda truth, run: _compare(function, given, truth, run, over.removesuffix("s")),
         )
 
@@ -90,7 +93,7 @@ def load_claims(claims: Iterable[Claim | str]) -> list[Claim]:
         if not isinstance(found, Claim):
             name = getattr(given, "__name__", given)
             raise InputError(f"{name} is not a claim: put @claim, from levis_checks, above its function")
-        loaded.append(found)
+        loaded.append(replace(found, source=given) if isinstance(given, str) else found)
     return loaded
 
 
@@ -103,13 +106,13 @@ def _compare(function: Statement, given: Premise | None, truth: Truth, run: Run,
         return
     t = run.t[-len(observed) :].reshape(-1, *[1] * (observed.ndim - 1))
     judged = met[-len(t) :].reshape(t.shape) & ~np.ma.getmaskarray(observed) & ~np.ma.getmaskarray(bound)
-    if not judged.any():
-        return
     observed, bound = np.where(judged, observed, 0.0), np.where(judged, bound, np.inf)
     for name, side in (("observed side", observed), ("bound", bound)):
         if np.isnan(side).any():
             step = t.flat[np.argwhere(np.isnan(side))[0, 0]]
             raise InputError(f"{defined_at(function)}: the {name} is not a number at step {step:.0f}")
+    if np.isposinf(bound).all():  # every entry is left out
+        return
     yield Inequality(
         FORM,
         observed,
@@ -148,7 +151,9 @@ def _rows_that_meet(given: Premise, run: Run, row: str) -> Booleans:
 def _lined_up(function: Statement, run: Run, row: str) -> tuple[Floats, Floats]:
     """Both sides in one shape, whose first axis is all the rows, those from the second, or the last."""
     sides = _sides(function, run)
-    by_row = [_is_by_row(function, run, side, index, row) for index, side in enumerate(sides)]
+    by_row, reads_q = list(_by_row(function, run, sides, row)), run.has_read_q
+    if reads_q:
+        _require_named_axis(function, run, sides, by_row)
     rank = max(side.ndim + (not has_rows) for side, has_rows in zip(sides, by_row, strict=True))
     if any(by_row):  # [T] lines up with the rows of [T][L], and [S] with the last axis of [J][S]
         shaped = [
@@ -162,24 +167,36 @@ def _lined_up(function: Statement, run: Run, row: str) -> tuple[Floats, Floats]:
         cause = f"the shapes {sides[0].shape} and {sides[1].shape} do not broadcast together"
         if {sides[0].shape[1:], sides[1].shape[1:]} == {(run.levels,), (run.levels - 1,)}:
             cause += "; [:, :-1] leaves out the top level, which has no estimated variance or error"
-        raise InputError(f"{defined_at(function)}: {cause}") from None
+        raise InputError(f"{defined_at(function)}: {cause}{f'; {AXIS_HINT}' * reads_q}") from None
     observed, bound = (side * np.ones(shape) for side in shaped)
     return observed, bound
 
 
-def _is_by_row(function: Statement, run: Run, side: Floats, index: int, row: str) -> bool:
-    """Whether the first axis of a side counts rows. If it might be the level, a shorter run tells."""
-    if not side.ndim or len(run) == 1:
-        return bool(side.ndim) and len(side) <= 1
-    fits = len(side) in (len(run), len(run) - 1)
-    others = (1, run.levels, run.dimension, *run.optimal_q_values.shape)
-    if fits and len(side) not in others and len(side) + 1 not in others:
-        return True
-    shorter = _sides(function, run.first(len(run) - 1 if fits else len(run) // 2))[index]
-    if shorter.shape != side.shape and not (fits and shorter.shape[1:] == side.shape[1:]):
-        cause = f"the first axis must be the {row}, but the shape is {side.shape} after {len(run)} {row}s"
-        raise InputError(f"{defined_at(function)}: {cause}")
-    return shorter.shape != side.shape
+def _by_row(function: Statement, run: Run, sides: list[Floats], row: str) -> Iterator[bool]:
+    """Whether the first axis of each side counts rows. Its length may be chance, so a shorter run tells."""
+    sides_after = cache(lambda rows: _sides(function, run.first(rows)))
+    for index, side in enumerate(sides):
+        if not side.ndim or len(run) == 1:
+            yield bool(side.ndim) and len(side) <= 1
+            continue
+        fits = len(side) in (len(run), len(run) - 1)
+        try:
+            shorter = sides_after(len(run) - 1 if fits else len(run) // 2)[index]
+        except (IndexError, ValueError):  # the claim reads a row that the shorter run lacks
+            yield fits
+            continue
+        if shorter.shape != side.shape and not (fits and shorter.shape[1:] == side.shape[1:]):
+            cause = f"the first axis must be the {row}, but the shape is {side.shape} after {len(run)} {row}s"
+            raise InputError(f"{defined_at(function)}: {cause}")
+        yield shorter.shape != side.shape
+
+
+def _require_named_axis(function: Statement, run: Run, sides: list[Floats], by_row: list[bool]) -> None:
+    """With as many actions as states, numpy would take V* against a Q as one number for each action."""
+    states, actions = pairs = run.optimal_q_values.shape
+    shapes = [side.shape[has_rows:] for side, has_rows in zip(sides, by_row, strict=True)]
+    if states == actions and pairs in shapes and (states,) in shapes and not by_row[shapes.index((states,))]:
+        raise InputError(f"{defined_at(function)}: a side has one axis, and the other two; {AXIS_HINT}")
 
 
 def _sides(function: Statement, run: Run) -> list[Floats]:

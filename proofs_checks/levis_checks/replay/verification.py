@@ -22,6 +22,7 @@ from levis.tolerances import VALUE_BOUND_SLACK
 from levis_checks.auditing import Auditor, norms_for
 from levis_checks.monitor.claim import Claim
 from levis_checks.monitor.grams import GramNorms, NormFunction, WeightedSteps, gram_norms
+from levis_checks.monitor.judge import NO_PLANS
 from levis_checks.monitor.user_claim import load_claims
 from levis_checks.monitor.verdicts import ClaimResult
 from levis_checks.premises import unmet_premises
@@ -49,7 +50,9 @@ class Verification:
     not_checked: list[str]
     tolerances: Tolerances  # as used
     claims: list[ClaimResult]  # on the part that was replayed
-    unrecorded: dict[str, str] = field(default_factory=dict)  # your claims that were not judged, and why
+    unjudged: dict[str, str] = field(
+        default_factory=dict
+    )  # the claims that should have been judged, and why not
     replayed: bool = True  # if not, only the path and the claims were checked
     told: tuple[str, ...] = ()  # what the header's parameters tell the learner of θ*
     episodes: int = 0  # that ended in the steps replayed
@@ -71,7 +74,7 @@ class Verification:
         violated = "".join(
             f"; {claim.id} is violated" for claim in self.claims if claim.verdict == "violated"
         )
-        unjudged = "".join(f"; {id} was not judged" for id in self.unrecorded)
+        unjudged = "".join(f"; {id} was not judged" for id in self.unjudged)
         return f"<Verification of {self.steps:,} steps: {self.verdict}{caveats}{detail}{violated}{unjudged}>"
 
 
@@ -169,11 +172,14 @@ def verify_lines(
         result = replace(
             result, divergence=diagnosed(result.divergence, experiment, opening, tolerances, mistakes)
         )
-    results, unrecorded, notes = _on_the_trace(auditor, replay)
+    results, unjudged, notes = _on_the_trace(auditor, replay)
     if named != name_of(experiment.algorithm):
         notes.append(f"the claims of {named:.60}, which the header names: it was judged as another learner")
-    own = {claim.id: unrecorded[claim.id] for claim in claims if claim.id in unrecorded}
-    return replace(result, claims=results, unrecorded=own, not_checked=result.not_checked + notes)
+    own = {claim.id for claim in claims}  # of the others, a trace is only expected to have the plans
+    unjudged = {
+        id: why for id, why in unjudged.items() if id in own or (why == NO_PLANS and not result.replayed)
+    }
+    return replace(result, claims=results, unjudged=unjudged, not_checked=result.not_checked + notes)
 
 
 def run_replay(replay: Replay, lines: Lines, proceed: Proceed | None = None) -> Verification:
@@ -190,6 +196,7 @@ def run_replay(replay: Replay, lines: Lines, proceed: Proceed | None = None) -> 
         reason = (
             f"the reference and the fast engine disagree {error}, which is a bug in levis. Please report it"
         )
+    experiment = replace(experiment, episodes=max(1, replay.path.episodes))  # a header has no K
     result = Verification(
         verdict="diverges" if divergence else "inconclusive" if reason else "conforms",
         divergence=divergence,
@@ -205,7 +212,7 @@ def run_replay(replay: Replay, lines: Lines, proceed: Proceed | None = None) -> 
         screened_steps=replay.learning.compiled_steps if replay.learning else 0,
         skipped_steps=replay.skipped_steps,
         branches=replay.branches.results(),
-        unmet_premises=unmet_premises(replace(experiment, episodes=max(1, replay.path.episodes))),
+        unmet_premises=unmet_premises(experiment),
         problem=problem,
     )
     return replace(result, caveats=_caveats(result, replay.choices))
@@ -291,20 +298,20 @@ def _caveats(result: Verification, choices: Choices) -> list[str]:
 def _on_the_trace(auditor: Auditor, replay: Replay) -> tuple[list[ClaimResult], dict[str, str], list[str]]:
     """The verdicts, less those about what only the reference computed; why each such is left out; notes."""
     results, notes, contained = [], [], set(+replay.learning.given) if replay.learning else set()
-    judged, unrecorded = auditor.results(), auditor.judge.unrecorded()
+    judged, unjudged = auditor.results(), auditor.judge.unjudged()
     for result in judged:
         read = auditor.judge.columns_read.get(result.id, set())
         missing = {*auditor.judge.claims[result.id].about, *read & {"weights", "estimates"}} - contained
         if "sweeps" in read:
             notes.append(f"{result.id}, since a trace has no sweeps")
         if missing and not result.failure:
-            unrecorded[result.id] = f"the trace has no {' or '.join(sorted(missing))}"
+            unjudged[result.id] = f"the trace has no {' or '.join(sorted(missing))}"
         results.append(result.unexercised() if missing else result)
         if derived := sorted(read & {"estimated_variances", "errors"}):
             notes.append(
                 f"the {' and '.join(derived)} that {result.id} reads: they are the reference's, on this path"
             )
-    return results, unrecorded, notes
+    return results, unjudged, notes
 
 
 def _default_tolerances(instance: Instance) -> Tolerances:

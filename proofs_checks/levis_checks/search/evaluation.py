@@ -103,6 +103,7 @@ class Evaluation:
     results: list[ClaimResult] = field(default_factory=list)  # of the targets
     histories: dict[Form, list[Point]] = field(default_factory=dict)
     judged: set[str] = field(default_factory=set)  # the claims whose premises were met at some step
+    lacking: dict[str, str] = field(default_factory=dict)  # the claims whose records the run lacks, and which
     violation: Violation | None = None
     cut_by: str | None = None  # why it ended early, if no verdict ended it
     prolonged: bool = False  # whether the search has since run it for longer
@@ -166,6 +167,8 @@ class _JudgedRun:
             self._judge()
         found.work += found.steps + PLAN_WORK * adversary.plans
         found.work += SWEEP_WORK * (self.monitor.sweeps + len(self.held))
+        judge = self.monitor.judge
+        found.lacking = {id: why for id in self.target_ids if (why := judge.why_unjudged(judge.claims[id]))}
         found.parameters = self.monitor.ledger.totals.largest_parameters
         return found
 

@@ -43,6 +43,7 @@ class Search:
         self._question, self._space, self._budget, self._seed = question, space, (seconds, examples), seed
         self._generator, self._began = np.random.default_rng(seed), time.time()
         self._climb, self._searched, self._judged = Climb(space, self._generator), Searched(), set[str]()
+        self._lacking: dict[str, str] = {}
         self._first_failed: Evaluation | None = None
         self._counterexample: Counterexample | None = None
         self._rate: FailureRate | None = None
@@ -99,6 +100,7 @@ class Search:
             self._climb.update(found)
             self._searched.add(found)
             self._judged |= found.judged
+            self._lacking |= found.lacking if found.steps else {}
             self._first_failed = self._first_failed or (found if found.violation else None)
             best = max((r for r in (found.tightness, self.progress.tightness) if r is not None), default=None)
             self.progress = Progress(self.progress.stage, self.progress.examples + 1, best)
@@ -112,7 +114,7 @@ class Search:
         shrinker = Shrinker(found, found.violation, self._space, workers)
         shrinker.cut()
         if not self._space.fair:  # on fair paths, a simpler setting would have another rate
-            shrinker.shrink(self._generator)
+            shrinker.shrink(np.random.default_rng([self._seed, 1]))  # whatever was drawn ahead
         self._counterexample = Counterexample(
             **shrinker.violation._asdict(),
             steps=shrinker.best.steps,
@@ -129,6 +131,9 @@ class Search:
         ids = [claim.id for claim in self._question.targets]
         forms = [form for id in ids for form in sorted(self._climb.closest) if form[0] == id]
         judged = [claim for claim in self._question.targets if not found or claim.id == found.claim]
+        events = [
+            each.id for each in self._question.events if any(each.id in claim.needs for claim in judged)
+        ]
         return Falsification(
             claim=name,
             verdict="refuted" if found else "inconclusive" if reason else "survived",
@@ -138,7 +143,7 @@ class Search:
             seconds=time.time() - self._began,
             seed=self._seed,
             paths="fair" if self._space.fair else "chosen",
-            events=list(dict.fromkeys(EVENTS.get(id, f"{id} held") for each in judged for id in each.needs)),
+            events=[EVENTS.get(id, f"{id} held") for id in events],
             counterexample=found,
             failure_rate=self._rate,
             closest=[self._closest(form) for form in forms if form[1] != NEARNESS],
@@ -151,6 +156,8 @@ class Search:
             return "no example was finished in time"
         if not self._searched.steps and TOO_FEW_LEVELS in self._searched.cut_short:
             return "the claim reads a level that no run had: pin L with --levels"
+        if lacking := sorted(self._lacking.keys() - self._judged):
+            return f"{lacking[0]} could not be judged: {self._lacking[lacking[0]]}"
         if not self._judged:
             stated = "; ".join(filter(None, (claim.premises for claim in self._question.targets)))
             return f"no run met its premises{f' ({stated})' * bool(stated)} and had the records that it reads"

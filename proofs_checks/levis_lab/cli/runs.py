@@ -197,9 +197,8 @@ def _verdict(experiment: "Experiment", runs: Sequence["Audit"], finished: bool) 
         return "error", "no claim was judged on this run"
     if not finished:
         return "error", f"no claim is violated in {steps}, but it is unfinished: {UNFINISHED}"
-    for run in runs:
-        if run.unrecorded:
-            return "error", f"no claim is violated in {steps}, but {could_not_judge(run.unrecorded)}"
+    if unjudged := {id: why for id, why in runs[-1].unjudged.items() if id in runs[0].unjudged}:
+        return "error", f"no claim is violated in {steps}, but {could_not_judge(unjudged)}"
     counts: Counter[str] = Counter(claim.verdict for claim in runs[-1].claims)
     others = {
         "vacuous": "could not have failed",

@@ -123,6 +123,8 @@ class Experiment:
             raise InputError(
                 f"{unknown[0]} is not an option; the learner's parameters are {', '.join(OVERRIDES)}"
             )
+        if parameters and overrides:
+            raise InputError(f"give parameters or {', '.join(overrides)}, and not both")
         traits = traits_of(class_of(algorithm))
         instance = source if isinstance(source, Instance) else load_instance(source, seed=seed)
         if traits.takes_schedule:  # refuse what is too large to plan on, before V* is paid for
@@ -134,7 +136,7 @@ class Experiment:
             episodes=episodes,
             seed=seed,
             source=os.fspath(source) if isinstance(source, str | os.PathLike) else None,
-            overrides=overrides,
+            overrides=_as_keywords(instance, parameters) if parameters else overrides,
             **settings,
         )
 
@@ -240,6 +242,16 @@ class Experiment:
             if value not in (None, DEFAULT_ALGORITHM, DEFAULT_ENGINE, DEFAULT_MINIMIZER):
                 words += [f"--{name.replace('_', '-')}", str(value)]
         return shlex.join(words)
+
+
+def _as_keywords(instance: Instance, given: Parameters) -> dict[str, Any]:
+    """Those with which `choose_parameters` gives these."""
+    bound, scale = (
+        given.value_bound - solve_normalized(instance).max_steps * given.perturbation,
+        instance.cost_scale,
+    )
+    in_costs = {"value_bound": max(1.0, bound) * scale, "perturbation": given.perturbation * scale}
+    return {name: getattr(given, name) for name in OVERRIDES} | in_costs
 
 
 def _is_near(given: float, true: float) -> bool:

@@ -135,6 +135,15 @@ def test_shrinking_leaves_one_step_and_round_numbers():
 
 
 @pytest.mark.slow
+def test_the_examples_that_were_needed_give_the_same_counterexample_again():
+    noisy = claim(
+        lambda run: (abs(run.noises[:, 0].cumsum()), 4 * run.true_variances[:, 0].cumsum() ** 0.5 + 5)
+    )
+    first = falsify(noisy, examples=200, workers=0)
+    again = falsify(noisy, examples=first.examples, workers=0)
+    assert first.examples < 200 and str(again.counterexample) == str(first.counterexample)
+
+
 def test_workers_change_nothing_and_get_code_that_they_cannot_import():
     @claim
     def local(run):

@@ -1,6 +1,7 @@
 """The slips of someone who brings a first learner, claim or table."""
 
 import re
+import shlex
 
 import pytest
 
@@ -34,6 +35,31 @@ def false(run):
 def light(run):
     return run.weights, 100
 
+@claim(given=lambda run: run.t < 0)
+def never(run):
+    return run.t, 0
+
+@claim
+def unbounded(run):
+    return run.t, float("inf")
+
+@claim
+def v_under_q(run):
+    return run.optimal_values, run.optimal_q_values
+
+def at_most(steps):
+    @claim
+    def short(run):
+        return run.t, steps
+    return short
+
+short, very_short = at_most(99), at_most(2)
+
+class InAct(InPlace):
+    def act(self, state):
+        self.q_values = self.q_values.copy()
+        return 0
+
 class Misspelt(Copying):
     reads = ("value_bond",)
 
@@ -65,6 +91,9 @@ def files(tmp_path, monkeypatch):
             "few_sweeps could not be judged: the run has no sweeps",
         ),
         ("--algorithm random --claim own.py:false", 3, "false could not be judged: it needs an event"),
+        ("--claim own.py:never", 3, "never could not be judged: no step or plan"),
+        ("--claim own.py:unbounded", 3, "unbounded could not be judged: no step or plan"),
+        ("--claim own.py:v_under_q", 2, "write x[:, None] if x is by state"),
         ("--claim own.py:false", 1, "beginning with false"),
         ("--algorithm own.py:Misspelt", 2, "must be a tuple of names among value_bound"),
         ("--radius 0.1 --radius empirical", 2, "takes one --radius"),
@@ -95,6 +124,28 @@ def test_a_replay_that_cannot_judge_your_claim_is_inconclusive(cli, tmp_path, al
     done = cli("verify", trace, "--claim", f"own.py:{claim}")
     assert (done.code, cli("verify", trace).code) == (3, 0)
     assert re.match(f"inconclusive: {claim} could not be judged: .*{lacking}", done.out)
+
+
+def test_a_learner_that_never_plans_gets_no_verdict_on_its_optimism(cli):
+    learner = "--algorithm", "own.py:InPlace"
+    cli("run", TRIP, "--episodes", 5, *learner, "--trace", "run.jsonl")
+    search = "falsify", "all", "--instance", TRIP, "--examples", 3, "--workers", 0, *learner
+    for done in cli("verify", "run.jsonl"), cli(*search):
+        assert (done.code, "optimism could not be judged: the run has no plans" in done.out) == (3, True)
+
+
+@pytest.mark.parametrize("line", ["--claim own.py:very_short", "--algorithm own.py:InAct"])
+def test_the_printed_command_repeats_the_violation(cli, line):
+    first = cli("audit", TRIP, "--episodes", 5, "--radius", "tight", *line.split())
+    again = cli(*shlex.split(re.search("reproduce with: levis (.*)", first.out)[1]))
+    assert (first.code, again.code) == (1, 1)
+
+
+def test_a_trace_says_what_its_run_said_was_told(cli):
+    told = cli("run", "two-state:d=2,wait=true", "--episodes", 3, "--trace", "run.jsonl", "--json").json[
+        "told"
+    ]
+    assert cli("verify", "run.jsonl", "--json").json["told"] == told and "through ρ" in told[-1]
 
 
 def test_a_second_sweep_is_refused(cli):
