@@ -150,7 +150,27 @@ def test_random_starts_missing_actions_and_large_costs_are_covered():
 
 @pytest.mark.parametrize("change", [{"t": 3}, {"state": 1}, {"action": 2}, {"next_state": 5}])
 def test_a_path_that_the_task_rules_out_is_not_covered(change):
-    assert certified(edited(traced(), 1, **change)).failure.condition == "path"
+    failure = certified(edited(traced(), 1, **change)).failure
+    assert (failure.condition, failure.t) == ("path", 1)
+
+
+def test_nothing_may_follow_the_end():
+    with pytest.raises(levis.InputError, match="nothing may follow the end line"):
+        certified(2 * traced(steps=20))
+
+
+def test_a_plan_may_repeat_the_headers_parameters_but_not_change_them():
+    lines = traced(steps=20)
+    bound = lines[0]["parameters"]["value_bound"]
+    found = [certified(edited(lines, 2, value_bound=each)).verdict for each in (bound, 2 * bound)]
+    assert found == ["covered", "inconclusive"]
+
+
+@pytest.mark.parametrize("weight", [1e300, math.inf])
+def test_a_weight_that_overflows_is_not_covered(weight):
+    lines = traced(steps=20)
+    last = max(index for index, line in enumerate(lines) if "weights" in line)
+    assert certified(edited(lines, last, weights=[weight] * 4)).failure.condition == "weight-excess"
 
 
 @pytest.mark.parametrize(

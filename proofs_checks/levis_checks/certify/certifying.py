@@ -1,7 +1,7 @@
 """A trace is `covered` if each constant stays under a ceiling that keeps the paper's rate."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -19,7 +19,7 @@ from levis.runs.trace import Choices, EndRecord, PlanRecord, StepRecord, header_
 from levis_checks.certify.conditions import Certifier, Constants, Readings
 from levis_checks.monitor.facts import estimated_theta
 from levis_checks.replay.divergence import as_shaped
-from levis_checks.replay.lines import Lines, StepLines, in_blocks
+from levis_checks.replay.lines import Lines, StepLines, in_blocks, require_no_more
 from levis_checks.tolerances import CEILINGS, RADIUS_FACTORS, Tolerances
 
 MEANINGS = {
@@ -76,14 +76,13 @@ def certify_lines(
     with located(f"line {number}"):
         scale = header.get("parameters") if isinstance(header, dict) else None
         scale = scale.get("radius_scale") if isinstance(scale, dict) else None
-        is_own = (
-            isinstance(scale, str) and scale not in SCHEDULES
-        )  # a user's schedule is held to the valid one
+        is_own = isinstance(scale, str) and scale not in SCHEDULES  # it is then held to the valid one
         experiment = header_from_json(header, DEFAULT_ALGORITHM, "empirical" if is_own else None)
         choices = convert(header, Choices)
     return certify_run(experiment, choices, lines, tolerances or Tolerances(), proceed)
 
 
+@np.errstate(over="ignore", invalid="ignore")  # a weight may be any number
 def certify_run(
     experiment: Experiment,
     choices: Choices,
@@ -131,6 +130,7 @@ class _Check:
             elif (record.steps if isinstance(record, EndRecord) else record.t) != certifier.t:
                 raise _NoVerdictError(f"line {number} is for another step, so steps were left out")
             elif isinstance(record, EndRecord):
+                require_no_more(lines)
                 if certifier.t < 2:
                     raise _NoVerdictError("there is no step under a plan")
                 return
@@ -187,7 +187,7 @@ class _Check:
         try:
             for number, record in map(steps.line, range(len(steps))):
                 if cause := self._impossible(record):
-                    self._fail("path", cause, record.t)
+                    self._fail("path", cause, self.certifier.t + 1)
                     self.meets_hypotheses = False
                     return False
                 if record.weights is None or len(record.weights) != self.given.levels:
@@ -215,7 +215,7 @@ class _Check:
         return None
 
     def _plan(self, record: PlanRecord) -> None:
-        if record.own_parameters():
+        if replace(self.given, **record.own_parameters()) != self.given:
             raise _NoVerdictError("a plan changes B, L or ρ, and this check reads them from the header alone")
         given = as_shaped("q", record.q, self.instance.costs.shape)
         q_values = np.take_along_axis(given, self.instance.action_aliases, axis=1)

@@ -76,6 +76,12 @@ def in_blocks(lines: Lines) -> Iterator[tuple[int, StepLines | PlanRecord | Chec
             yield number, record
 
 
+def require_no_more(lines: Lines) -> None:
+    """After the end line. Reading on also waits for a port to exit, and has gzip check its sum."""
+    for number, _ in lines:
+        raise InputError(f"line {number}: nothing may follow the end line")
+
+
 class _Block:
     """The steps that have been read since the last block, each packed as a row of `StepLines`.
 

@@ -68,9 +68,8 @@ class Replay:
         elif experiment.algorithm in FIXED_POLICIES:
             policy = self._fixed_policy()
         else:
-            agent = experiment.make_learner(
-                np.random.default_rng(0), self._report
-            )  # the trace has the actions
+            # The seed does not matter, since the trace has the actions.
+            agent = experiment.make_learner(np.random.default_rng(0), self._report)
             self.learning = UpdateCheck(experiment, agent, tolerances, self.branches, self._loosen)
             policy, given = (
                 allowed_actions(instance, agent.q_values, agent.q_values, agent.tie),
@@ -181,9 +180,8 @@ class Replay:
         if self.experiment.algorithm == "random":
             return policy
         greedy = policy.greedy | allowed_actions(instance, optimal, optimal, tie).greedy
-        return policy._replace(
-            greedy=greedy, also_greedy=greedy
-        )  # a program may choose other optimal actions
+        # A program may choose other optimal actions.
+        return policy._replace(greedy=greedy, also_greedy=greedy)
 
     def _q_values(self, rows: list[list[float | None]]) -> Floats:
         """An action that is not available may have any Q. It gets that of the action which it stands for."""

@@ -29,7 +29,7 @@ from levis_checks.premises import unmet_premises
 from levis_checks.replay.branches import Branch
 from levis_checks.replay.diagnosis import Opening, diagnosed
 from levis_checks.replay.divergence import DisagreementError, Divergence, DivergenceError
-from levis_checks.replay.lines import Lines, StepLines, in_blocks
+from levis_checks.replay.lines import Lines, StepLines, in_blocks, require_no_more
 from levis_checks.replay.replay import Replay
 from levis_checks.tolerances import CLAIM_SLACK, LARGEST_WIDENING, ROUNDED_INSTANCE_FACTOR, Tolerances
 
@@ -172,6 +172,12 @@ def verify_lines(
         result = replace(
             result, divergence=diagnosed(result.divergence, experiment, opening, tolerances, mistakes)
         )
+    try:
+        auditor.results()
+    except (IndexError, ValueError) as error:  # a user's claim may read more steps than were right
+        if not result.divergence:
+            raise
+        result.not_checked.append(f"your claims, since one failed on the steps before that: {error}")
     results, unjudged, notes = _on_the_trace(auditor, replay)
     if named != name_of(experiment.algorithm):
         notes.append(f"the claims of {named:.60}, which the header names: it was judged as another learner")
@@ -239,8 +245,8 @@ def _feed(replay: Replay, lines: Lines, proceed: Proceed | None) -> str | None:
     except DivergenceError as error:
         error.divergence = replace(error.divergence, line=error.divergence.line or number)
         raise
-    for number, _ in () if reason else lines:
-        raise InputError(f"line {number}: nothing may follow the end line")
+    if not reason:
+        require_no_more(lines)
     return reason or (None if replay.steps else "the trace has no steps")
 
 
@@ -298,8 +304,8 @@ def _caveats(result: Verification, choices: Choices) -> list[str]:
 def _on_the_trace(auditor: Auditor, replay: Replay) -> tuple[list[ClaimResult], dict[str, str], list[str]]:
     """The verdicts, less those about what only the reference computed; why each such is left out; notes."""
     results, notes, contained = [], [], set(+replay.learning.given) if replay.learning else set()
-    judged, unjudged = auditor.results(), auditor.judge.unjudged()
-    for result in judged:
+    unjudged = auditor.judge.unjudged()
+    for result in auditor.judge.results():
         read = auditor.judge.columns_read.get(result.id, set())
         missing = {*auditor.judge.claims[result.id].about, *read & {"weights", "estimates"}} - contained
         if "sweeps" in read:

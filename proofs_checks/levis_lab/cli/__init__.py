@@ -23,7 +23,7 @@ from levis_lab.cli import (
     study,
 )
 from levis_lab.cli.failures import exit_code_for
-from levis_lab.cli.options import UNTIL_COMMAND_ENDS
+from levis_lab.cli.options import UNTIL_COMMAND_ENDS, slips_in
 
 BY_USER = {
     "For theorists: is a claim true?": ("audit", "falsify", "claims", "prove", "errata"),
@@ -39,11 +39,6 @@ COMMANDS = {
     if command.callback
 }
 
-# Elsewhere the last value of an option wins. Of these, a user would expect both to be run.
-NOT_OVERRIDDEN = "--algorithm", "--radius", "--sweep"
-FILES_ONLY = "--html", "--trace", "--save"
-OUTPUTS = "html", "markdown", "junit", "save", "plot"
-
 
 class _Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
@@ -56,19 +51,9 @@ class _Commands(TyperGroup):
 
 class _Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """Refuse options that would be taken for something else than was meant."""
         values, _, given = self.make_parser(ctx).parse_args(list(args))
-        for option in given:
-            flag, value = option.opts[0], values.get(option.name)
-            if flag in NOT_OVERRIDDEN and not option.multiple and given.count(option) > 1:
-                ctx.fail(f"this command takes one {flag}; run it once for each")
-            if flag.startswith("-") and value == "":  # as a shell variable that is not set gives
-                ctx.fail(f"{flag} is empty")
-            if flag in FILES_ONLY and value == "-":
-                ctx.fail(f"{flag} cannot write to standard output; name a file")
-        outputs = [os.path.realpath(values[name]) for name in OUTPUTS if values.get(name)]
-        if len(set(outputs)) < len(outputs):
-            ctx.fail("two outputs go to one file; give each its own")
+        for slip in slips_in(given, values):
+            ctx.fail(slip)
         return super().parse_args(ctx, args)
 
 

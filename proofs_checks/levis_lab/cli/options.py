@@ -1,10 +1,10 @@
-"""The options that `levis run`, `audit` and `compare` share."""
+"""The options that commands share, and the checks on them that come before any work."""
 
 import functools
 import inspect
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -32,6 +32,30 @@ Claims = Annotated[
     list[str] | None,
     Option("--claim", metavar="FILE.py:NAME", help="Also judge this claim of your own. May be repeated."),
 ]
+NOT_OVERRIDDEN = (
+    "algorithm",
+    "radius",
+    "sweep",
+)  # elsewhere the last value wins, but a user expects both of these
+REPORTS, FILES_ONLY = ("html", "markdown", "junit"), ("html", "trace", "save")
+DATA = ".jsonl", ".json", ".gz", ".npz", ".csv", ".tsv", ".racetrack"
+
+
+def slips_in(given: list[Any], values: Mapping[str, Any]) -> Iterator[str]:
+    """Options that would be taken for something else than was meant. `values` are still the user's words."""
+    for option in (each for each in given if each.opts[0].startswith("-")):
+        name, flag, value = option.name, option.opts[0], values.get(option.name)
+        if name in NOT_OVERRIDDEN and not option.multiple and given.count(option) > 1:
+            yield f"this command takes one {flag}; run it once for each"
+        if value == "":  # as a shell variable that is not set gives
+            yield f"{flag} is empty"
+        if name in FILES_ONLY and value == "-":
+            yield f"{flag} cannot write to standard output; name a file"
+        if name in REPORTS and value and value.lower().endswith(DATA) and os.path.lexists(value):
+            yield f"{flag} would write over {value}; give the report a name of its own"
+    outputs = [os.path.realpath(values[name]) for name in (*REPORTS, "save", "plot") if values.get(name)]
+    if len(set(outputs)) < len(outputs):
+        yield "two outputs go to one file; give each its own"
 
 
 def require_writable(output: Path | None, *inputs: str) -> None:

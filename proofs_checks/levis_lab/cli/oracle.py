@@ -93,7 +93,7 @@ def verify(
     if certify and (claim or algorithm or radius):
         raise InputError("--certify reads the trace alone, so it takes no --claim, --algorithm or --radius")
     for output, trace in product((markdown, junit), traces):
-        require_writable(output, trace)
+        require_writable(output, "/dev/stdin" if trace == verification.STANDARD_INPUT else trace)
     tolerances = tolerances_of(float32, numbers=tolerance, q=q_tolerance, roundoff=roundoff)
     options, printing = options_for(tolerances), Path("-") not in (markdown, junit)
     for option, value in (("algorithm", algorithm), ("radius", radius), *(("claim", c) for c in claim or ())):
@@ -145,6 +145,9 @@ def verify(
             codes.append(ExitCode.INCONCLUSIVE)
             break
     worst = min(zip(codes, summaries, strict=False), key=lambda each: WORST_FIRST.index(each[0]))[1]
+    if len(summaries) > 1:
+        among = f"for {worst.checks[0].name}; none of the {len(summaries)} traces has a worse verdict"
+        worst = replace(worst, verdict=f"{worst.verdict} ({among})")
     for output in (markdown, junit):  # now that the user's code has been loaded
         require_writable(output, traces[0])
     write_summary(

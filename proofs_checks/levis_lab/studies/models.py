@@ -12,9 +12,8 @@ def slowed(instance: Instance, pace: float) -> Instance:
     V*, the best policy and θ* are as before. So c_min shrinks while B* stays, and episodes lengthen.
     """
     features, states = instance.features, np.eye(len(instance.costs))
-    staying = states[:, None, :, None] * features.sum(
-        axis=2, keepdims=True
-    )  # a row's sum has ⟨·, θ⟩ = 1 on 𝓑
+    # A row's sum has ⟨·, θ⟩ = 1 on 𝓑.
+    staying = states[:, None, :, None] * features.sum(axis=2, keepdims=True)
     return Instance(
         name=instance.name,
         features=pace * features + (1 - pace) * staying,

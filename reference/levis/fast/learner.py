@@ -42,9 +42,8 @@ class CompiledLearner:
     def __init__(self, experiment: Experiment, *, monitored: bool = False) -> None:
         require_ported(experiment)
         self.experiment, self._monitored = experiment, monitored
-        self.reference = experiment.make_learner(
-            np.random.default_rng(0)
-        )  # it gives the first Q, and B and L
+        # The reference gives the first Q, and B and L.
+        self.reference = experiment.make_learner(np.random.default_rng(0))
         self.parameters = own_parameters(self.reference) or experiment.parameters
         self.model = make_model(experiment.instance.task.perturbed(self.parameters.perturbation))
         self.state = self._start_state()

@@ -95,7 +95,7 @@ class PlanRecord(msgspec.Struct, tag_field="event", tag="plan", omit_defaults=Tr
     q: list[list[float | None]]
     radius: float | None = None
     value_bound: float | None = None
-    levels: int | None = None
+    levels: Int64 | None = None
     perturbation: float | None = None
 
     def own_parameters(self) -> dict[str, Any]:

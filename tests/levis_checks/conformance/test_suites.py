@@ -94,6 +94,15 @@ def test_a_shortcut_is_covered(switch, cli, tmp_path):
     assert done.json["regret"] < done.json["bound"]
 
 
+@pytest.mark.parametrize(
+    ("ending", "kind"), [("", None), ("sleep 0.5; exit 3", "crash"), ("echo junk", "garbage")]
+)
+def test_a_certified_port_must_also_end_well(tmp_path, ending, kind):
+    case = case_of("short", "", load_instance("two-state:d=2"), 20, "empirical")
+    command = ["sh", "-c", f'"$0"; {ending}', built_port(tmp_path, flags=("-O0",))]
+    assert try_port(command, case, Settings(certify=True), io.BytesIO()).kind == kind
+
+
 def test_value_iteration_on_a_dual_bound_does_not_cycle(tmp_path):
     case = case_of("garnet", "", load_instance("garnet:states=100"), 300, "empirical")
     port = built_port(tmp_path, flags=("-O1", "-DDUAL_BOUND"))

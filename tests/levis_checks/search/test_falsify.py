@@ -134,7 +134,6 @@ def test_shrinking_leaves_one_step_and_round_numbers():
     assert found.experiment.parameters == levis.choose_parameters(found.experiment.instance, 100)
 
 
-@pytest.mark.slow
 def test_the_examples_that_were_needed_give_the_same_counterexample_again():
     noisy = claim(
         lambda run: (abs(run.noises[:, 0].cumsum()), 4 * run.true_variances[:, 0].cumsum() ** 0.5 + 5)
@@ -144,6 +143,7 @@ def test_the_examples_that_were_needed_give_the_same_counterexample_again():
     assert first.examples < 200 and str(again.counterexample) == str(first.counterexample)
 
 
+@pytest.mark.slow
 def test_workers_change_nothing_and_get_code_that_they_cannot_import():
     @claim
     def local(run):

@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import subprocess
+import sys
 
 import pytest
 
@@ -60,6 +62,10 @@ class InAct(InPlace):
         self.q_values = self.q_values.copy()
         return 0
 
+@claim
+def fifth(run):
+    return run.costs[4], 1
+
 class Misspelt(Copying):
     reads = ("value_bond",)
 
@@ -98,6 +104,7 @@ def files(tmp_path, monkeypatch):
         ("--algorithm own.py:Misspelt", 2, "must be a tuple of names among value_bound"),
         ("--radius 0.1 --radius empirical", 2, "takes one --radius"),
         ("--radius=", 2, "--radius is empty"),
+        ("--junit trip.csv", 2, "--junit would write over trip.csv"),
         ("--html -", 2, "--html cannot write to standard output"),
         ("--markdown report --junit ./report", 2, "two outputs go to one file"),
         ("--claim own.py:few_sweeps", 0, "no claim is violated"),
@@ -146,6 +153,40 @@ def test_a_trace_says_what_its_run_said_was_told(cli):
         "told"
     ]
     assert cli("verify", "run.jsonl", "--json").json["told"] == told and "through ρ" in told[-1]
+
+
+@pytest.fixture
+def trace(cli, tmp_path):
+    cli("run", TRIP, "--episodes", 5, "--trace", "run")
+    return tmp_path / "run"
+
+
+def test_a_claim_that_needs_more_steps_hides_no_divergence(cli, trace):
+    assert cli("verify", trace, "--claim", "own.py:fifth").code == 0
+    trace.write_text(trace.read_text().replace('"step","t":3', '"step","t":9'))
+    done = cli("verify", trace, "--claim", "own.py:fifth")
+    assert (done.code, "diverges at step 3" in done.out, "Not checked: your claims" in done.out) == (
+        1,
+        True,
+        True,
+    )
+
+
+def test_a_plans_levels_must_fit_an_integer(cli, trace):
+    trace.write_text(trace.read_text().replace('"plan",', f'"plan","levels":{10**400},'))
+    assert cli("verify", trace).code == 2
+
+
+def test_a_summary_of_several_traces_says_which_it_describes(cli, trace):
+    first = cli("verify", "run", "run", "--markdown", "-").out.splitlines()[0]
+    assert first.endswith("(for run; none of the 2 traces has a worse verdict)")
+
+
+def test_a_report_does_not_replace_standard_input(trace):
+    command, before = [sys.executable, "-c", "from levis_lab.cli import main; main()"], trace.read_bytes()
+    with trace.open() as piped:
+        done = subprocess.run([*command, "verify", "-", "--junit", trace], stdin=piped, check=False)
+    assert (done.returncode, trace.read_bytes()) == (2, before)
 
 
 def test_a_second_sweep_is_refused(cli):

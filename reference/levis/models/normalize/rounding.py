@@ -101,9 +101,8 @@ def remove_rounding(
     clean += np.outer(wanted - moved, clean_weights / (clean_weights @ clean_weights))  # keeps the row sums
     change = max(_relative_change(vectors, clean), _relative_change(weights, clean_weights))
     if change <= EXACT_INPUT and not zeros.any():
-        noise = (given < 0) & (
-            np.abs(vectors).max(axis=1) <= EXACT_INPUT
-        )  # as 1 − 0.9 − 0.1, which would cut 𝓑
+        # Roundoff such as 1 − 0.9 − 0.1 would cut 𝓑.
+        noise = (given < 0) & (np.abs(vectors).max(axis=1) <= EXACT_INPUT)
         return Features(support, features.vectors * ~noise[:, None]), theta, 0.0
     clean[(wanted == 0) & (np.abs(clean).max(axis=1) <= CANCELLATION * np.abs(vectors).max(axis=1))] = 0.0
     return Features(support, clean * units), clean_weights / units, change

@@ -89,9 +89,8 @@ def _optimize(instance: Instance, costs: Floats, nodes: Integers, allowed: Boole
     advantages, errors = choices.advantages(step_costs, values)
     errors += LEAST_STEP_ERROR * np.abs(values[0, choices.owners])
     margin = _margin(choices, policy, advantages, errors)
-    uncertainty = errors + 2 * (
-        margin[choices.owners] + choices.probabilities @ margin
-    )  # 2 covers this line's roundoff
+    # The 2 covers this line's own roundoff.
+    uncertainty = errors + 2 * (margin[choices.owners] + choices.probabilities @ margin)
     totals = values.sum(axis=0)
     error = float((margin[1:] / totals[1:]).max()) + EPSILON if (totals[1:] > 0).all() else np.inf
     chosen.flat[pairs[policy]], may_be_optimal.flat[pairs] = True, advantages <= uncertainty
