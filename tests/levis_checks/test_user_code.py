@@ -156,9 +156,16 @@ def test_a_constant_side_is_not_taken_for_rows_when_it_is_as_long_as_the_run(epi
     assert (result.claim("flat").verdict, result.plans) == ("holds", episodes + 4)  # and S·A = 8
 
 
-def test_a_claim_may_read_the_last_row_by_its_number():
-    late = claim(lambda run: (run.t, run.t[6] + 0 * run.t - 1))
-    assert audit(SMALL, 99, max_steps=7, claims=[late]).claim("<lambda>").failure.t == 7
+@pytest.mark.parametrize(
+    ("sides", "checks"),
+    [
+        (lambda run: (run.t, np.arange(1, 21)), 20),  # a bound that was stored for each step
+        (lambda run: (run.weights.sum(axis=0), 1e9 / int((run.t > 15).sum())), 4),  # of the whole run alone
+    ],
+)
+def test_a_claim_need_not_make_sense_of_a_shorter_run(sides, checks):
+    result = audit(SMALL, 99, max_steps=20, claims=[claim(sides)]).claim("<lambda>")
+    assert (result.verdict, result.checks) == ("holds", checks)
 
 
 @pytest.mark.parametrize("source", ["two-state:d=2", "two-state:d=2,wait=true"])

@@ -6,7 +6,8 @@ claim is violated, those whose proofs use it are said to rest on it.
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Literal
 
@@ -23,7 +24,7 @@ from levis_checks.monitor.verdicts import ClaimResult, Tally, ViolationError
 
 Hook = Literal["on_steps", "on_sweeps", "on_plan", "on_totals"]
 NO_EVENT = "it needs an event, G or F, that this learner does not have; leave out `needs`"
-NO_ENTRY = "no step or plan of the run met its premises and had a finite bound"
+NO_ENTRY = "no step or plan of the run met its premises, `needs` among them, and had a finite bound"
 NO_PLANS = "the run has no plans. A plan is a new array in q_values, and not a change in place"
 
 
@@ -73,6 +74,8 @@ class Judge:
         self.tallies = {claim.id: Tally() for claim in claims}
         self.columns_read: dict[str, set[str]] = {}  # by each claim about the whole run
         self.has_plans, self.has_sweeps = False, False
+        self.is_partial = False  # whether the rest of the run is lost, so that a user's claim may well raise
+        self._errors: dict[str, str] = {}  # which it then did
         self.has_regressions: bool | None = None  # at every step so far
 
     def note_regressions(self, reported: bool) -> None:
@@ -99,9 +102,8 @@ class Judge:
         idle = {
             id: NO_ENTRY for id, claim in self.claims.items() if claim.on_run and not self.tallies[id].checks
         }
-        return idle | {
-            id: reason for id, claim in self.claims.items() if (reason := self.why_unjudged(claim))
-        }
+        lacking = {id: reason for id, claim in self.claims.items() if (reason := self.why_unjudged(claim))}
+        return idle | self._errors | lacking
 
     def judge(self, hook: Hook, truth: Truth, facts: Steps | Sweeps | Planned | Totals) -> None:
         for claim in self.claims.values():
@@ -118,11 +120,20 @@ class Judge:
                 view = run.first(len(run))
                 self.columns_read[claim.id] = view.columns_read  # which fills as the claim reads
                 if not self.why_unjudged(claim):
-                    with np.errstate(invalid="ignore"):  # a user's bound may be infinite
+                    with np.errstate(invalid="ignore"), self._forgiving(claim):  # a bound may be infinite
                         for inequality in claim.on_run(truth, view):
                             tally.record_run(inequality, self.slack, self.premise_fails_at(claim))
                 if self.why_unjudged(claim):  # it read the sweeps
                     self.tallies[claim.id] = Tally()
+
+    @contextmanager
+    def _forgiving(self, claim: Claim) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if not self.is_partial:
+                raise
+            self._errors[claim.id] = f"on the part of the run that was read, it raises {error!r:.200}"
 
     def premise_fails_at(self, claim: Claim) -> float:
         failures = (self.tallies[event].failure for event in claim.needs if event in self.claims)

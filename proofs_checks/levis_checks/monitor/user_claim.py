@@ -1,9 +1,8 @@
 """`@claim`, which makes a `Claim` of a user's function of a whole run."""
 
 import inspect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any, overload
 
@@ -23,7 +22,7 @@ Statement = Callable[[Run], tuple[Any, Any]]
 Premise = Callable[[Run], Any]
 EVENTS = {None: (), "": (), "G": (G,), "F": (F,), "GF": (G, F)}
 FORM = "as stated"
-AXIS_HINT = "against a Q, write x[:, None] if x is by state, and x[None, :] if it is by action"
+AXIS_HINT = "against a Q, write x[..., None] if x is by state, and x[..., None, :] if it is by action"
 
 
 @overload
@@ -151,7 +150,7 @@ def _rows_that_meet(given: Premise, run: Run, row: str) -> Booleans:
 def _lined_up(function: Statement, run: Run, row: str) -> tuple[Floats, Floats]:
     """Both sides in one shape, whose first axis is all the rows, those from the second, or the last."""
     sides = _sides(function, run)
-    by_row, reads_q = list(_by_row(function, run, sides, row)), run.has_read_q
+    reads_q, by_row = run.has_read_q, [_is_by_row(function, run, sides, index, row) for index in (0, 1)]
     if reads_q:
         _require_named_axis(function, run, sides, by_row)
     rank = max(side.ndim + (not has_rows) for side, has_rows in zip(sides, by_row, strict=True))
@@ -172,23 +171,23 @@ def _lined_up(function: Statement, run: Run, row: str) -> tuple[Floats, Floats]:
     return observed, bound
 
 
-def _by_row(function: Statement, run: Run, sides: list[Floats], row: str) -> Iterator[bool]:
-    """Whether the first axis of each side counts rows. Its length may be chance, so a shorter run tells."""
-    sides_after = cache(lambda rows: _sides(function, run.first(rows)))
-    for index, side in enumerate(sides):
-        if not side.ndim or len(run) == 1:
-            yield bool(side.ndim) and len(side) <= 1
-            continue
-        fits = len(side) in (len(run), len(run) - 1)
-        try:
-            shorter = sides_after(len(run) - 1 if fits else len(run) // 2)[index]
-        except (IndexError, ValueError):  # the claim reads a row that the shorter run lacks
-            yield fits
-            continue
-        if shorter.shape != side.shape and not (fits and shorter.shape[1:] == side.shape[1:]):
-            cause = f"the first axis must be the {row}, but the shape is {side.shape} after {len(run)} {row}s"
-            raise InputError(f"{defined_at(function)}: {cause}")
-        yield shorter.shape != side.shape
+def _is_by_row(function: Statement, run: Run, sides: list[Floats], index: int, row: str) -> bool:
+    """Whether the first axis of a side counts rows. If it might be another axis, a shorter run tells."""
+    side = sides[index]
+    if not side.ndim or len(run) == 1:
+        return bool(side.ndim) and len(side) <= 1
+    fits = len(side) in (len(run), len(run) - 1)
+    others = (1, run.levels, run.dimension, *run.optimal_q_values.shape, *sides[1 - index].shape[1:])
+    if fits and len(side) not in others and len(side) + 1 not in others:
+        return True
+    try:
+        shorter = _sides(function, run.first(len(run) - 1 if fits else len(run) // 2))[index]
+    except Exception:  # the claim need only make sense of the whole run
+        return fits
+    if shorter.shape != side.shape and not (fits and shorter.shape[1:] == side.shape[1:]):
+        cause = f"the first axis must be the {row}, but the shape is {side.shape} after {len(run)} {row}s"
+        raise InputError(f"{defined_at(function)}: {cause}")
+    return shorter.shape != side.shape
 
 
 def _require_named_axis(function: Statement, run: Run, sides: list[Floats], by_row: list[bool]) -> None:

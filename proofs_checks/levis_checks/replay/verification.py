@@ -172,12 +172,7 @@ def verify_lines(
         result = replace(
             result, divergence=diagnosed(result.divergence, experiment, opening, tolerances, mistakes)
         )
-    try:
-        auditor.results()
-    except (IndexError, ValueError) as error:  # a user's claim may read more steps than were right
-        if not result.divergence:
-            raise
-        result.not_checked.append(f"your claims, since one failed on the steps before that: {error}")
+    auditor.judge.is_partial = result.verdict != "conforms" or bool(result.skipped_steps)
     results, unjudged, notes = _on_the_trace(auditor, replay)
     if named != name_of(experiment.algorithm):
         notes.append(f"the claims of {named:.60}, which the header names: it was judged as another learner")
@@ -304,8 +299,8 @@ def _caveats(result: Verification, choices: Choices) -> list[str]:
 def _on_the_trace(auditor: Auditor, replay: Replay) -> tuple[list[ClaimResult], dict[str, str], list[str]]:
     """The verdicts, less those about what only the reference computed; why each such is left out; notes."""
     results, notes, contained = [], [], set(+replay.learning.given) if replay.learning else set()
-    unjudged = auditor.judge.unjudged()
-    for result in auditor.judge.results():
+    judged, unjudged = auditor.results(), auditor.judge.unjudged()
+    for result in judged:
         read = auditor.judge.columns_read.get(result.id, set())
         missing = {*auditor.judge.claims[result.id].about, *read & {"weights", "estimates"}} - contained
         if "sweeps" in read:

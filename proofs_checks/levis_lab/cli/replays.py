@@ -49,6 +49,8 @@ def verification_summary(trace: str, result: Verification, problem: str | None, 
         verdict, status, notes = f"violated on this trace: {', '.join(violated)}", "failure", [verdict]
     elif result.unjudged and result.verdict == "conforms":
         verdict, status, notes = f"inconclusive: {could_not_judge(result.unjudged)}", "error", [verdict]
+    elif result.unjudged:
+        notes.append(could_not_judge(result.unjudged))
     notes += [f"For the exact minima of that plan: levis minimize {problem}"] * bool(problem)
     notes += [f"Not checked: {omission}." for omission in result.not_checked]
     if result.unmet_premises:

@@ -14,7 +14,7 @@ from levis.learners.catalogue import Algorithm, is_built_in, name_of
 from levis.models.catalogue import default_options, parse_options
 from levis.models.families.two_state import regret_lower_bound
 from levis.runs.experiment import step_cap
-from levis.runs.radii import Radius, load_radius, scale_of, schedule_name, takes_radius
+from levis.runs.radii import CALIBRATED, Radius, load_radius, scale_of, schedule_name, takes_radius
 from levis.user_code import isolated, names_code, read_source
 from levis_lab.comparison.entries import Entry, Label
 from levis_lab.comparison.estimates import mean
@@ -22,7 +22,6 @@ from levis_lab.comparison.jobs import Job, RunResult
 from levis_lab.comparison.runner import Runner
 
 CURVE_POINTS = 20
-CALIBRATED = "calibrated"  # a radius that only a study has: a scale, chosen with the help of θ*
 SCALES = tuple(float(f"{2 ** (-step / 2):.2g}") for step in range(31, -1, -1))  # from 2e-5 to 1, √2 apart
 
 

@@ -10,8 +10,9 @@ import numpy as np
 
 from levis.learners.catalogue import ALGORITHMS
 from levis.models.catalogue import load_instance
+from levis.runs.radii import CALIBRATED
 from levis_lab.comparison.entries import Entry, Label
-from levis_lab.comparison.grid import CALIBRATED, ComparisonCase, Grid, case_of
+from levis_lab.comparison.grid import ComparisonCase, Grid, case_of
 from levis_lab.comparison.report import Report, regret_report
 from levis_lab.comparison.runner import Runner
 from levis_lab.studies import reports

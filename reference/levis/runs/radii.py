@@ -26,6 +26,7 @@ Radius = Schedule | float
 
 VALID_RADII = ("proved", "empirical")
 SCHEDULES = ("tight", *VALID_RADII)
+CALIBRATED = "calibrated"  # a radius that only a study has: a scale, chosen with the help of θ*
 
 
 class TightRadius:
@@ -82,7 +83,10 @@ def is_tight(radius: object) -> bool:
 def schedule_name(schedule: Schedule) -> str:
     if is_tight(schedule):
         return "tight"
-    return schedule if isinstance(schedule, str) else getattr(schedule, "__name__", type(schedule).__name__)
+    if isinstance(schedule, str):
+        return schedule
+    name: str = getattr(schedule, "__name__", type(schedule).__name__)
+    return f"your {name}" if name in ("paper", CALIBRATED, *SCHEDULES) else name  # or it would pass for ours
 
 
 def takes_radius(algorithm: Algorithm, radius: object) -> bool:

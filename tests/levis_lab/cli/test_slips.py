@@ -99,7 +99,7 @@ def files(tmp_path, monkeypatch):
         ("--algorithm random --claim own.py:false", 3, "false could not be judged: it needs an event"),
         ("--claim own.py:never", 3, "never could not be judged: no step or plan"),
         ("--claim own.py:unbounded", 3, "unbounded could not be judged: no step or plan"),
-        ("--claim own.py:v_under_q", 2, "write x[:, None] if x is by state"),
+        ("--claim own.py:v_under_q", 2, "write x[..., None] if x is by state"),
         ("--claim own.py:false", 1, "beginning with false"),
         ("--algorithm own.py:Misspelt", 2, "must be a tuple of names among value_bound"),
         ("--radius 0.1 --radius empirical", 2, "takes one --radius"),
@@ -165,11 +165,10 @@ def test_a_claim_that_needs_more_steps_hides_no_divergence(cli, trace):
     assert cli("verify", trace, "--claim", "own.py:fifth").code == 0
     trace.write_text(trace.read_text().replace('"step","t":3', '"step","t":9'))
     done = cli("verify", trace, "--claim", "own.py:fifth")
-    assert (done.code, "diverges at step 3" in done.out, "Not checked: your claims" in done.out) == (
-        1,
-        True,
-        True,
-    )
+    assert done.code == 1 and "diverges at step 3" in done.out and "fifth could not be judged" in done.out
+    trace.write_text("".join(trace.read_text().splitlines(keepends=True)[:4]))
+    done = cli("verify", trace, "--claim", "own.py:fifth", "--claim", "own.py:light", "--json")
+    assert (done.code, list(done.json["unjudged"])) == (3, ["fifth"])
 
 
 def test_a_plans_levels_must_fit_an_integer(cli, trace):

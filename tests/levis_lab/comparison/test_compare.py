@@ -222,3 +222,13 @@ def test_intervals_against_known_values():
     assert exponent(sizes, [[1, -2]] * 3) is None
     worst_of_two = [[[1, 1], [0, 0]], [[2, 2], [10, 10]], [[3, 3], [100, 100]]]
     assert exponent(sizes, worst_of_two) == pytest.approx((1, 1, 1))
+
+
+@pytest.mark.parametrize("name", ["paper", "calibrated", "tight"])
+def test_your_radius_is_played_even_if_it_has_the_name_of_ours(name):
+    def tiny(t, regression):
+        return 0.01
+
+    tiny.__name__ = name
+    (found,) = compare("two-state:d=2", "levis++", tiny, seeds=2, episodes=20, engine="reference").results
+    assert (found.radius, found.containment_failures) == (f"your {name}", 2)
