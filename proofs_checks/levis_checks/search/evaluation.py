@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from levis.algorithm.events import Event, Sweep, both
-from levis.algorithm.parameters import Parameters
+from levis.algorithm.parameters import SYMBOLS, Parameters
 from levis.errors import InputError, UncertifiedError
 from levis.learners.catalogue import Algorithm
 from levis.models.catalogue import load_instance
@@ -34,7 +34,6 @@ SETUP_WORK, PLAN_WORK, SWEEP_WORK = 250, 30, 2  # in steps: a measure of time th
 LONGEST_HORIZON = 1000  # on a generated model: a plan takes a backup for each stage, and reports no sweeps
 DEFAULT_EPISODES = 100  # the K that the learner's parameters are chosen for
 OUT_OF_TIME, TOO_FEW_LEVELS = "the clock", "too few levels for the claim"
-SYMBOLS = dict(zip(PARAMETERS, "λLδBρ", strict=True))
 NOTHING_TOLD = "nothing that comes from θ*"
 NEARNESS = "nearness"  # the form that stands in for the ratio where the bound is not positive
 Form = tuple[str, str]  # a claim's id, and the name of the form
@@ -66,10 +65,10 @@ class Question:
 
     def describe(self, example: Example) -> str:
         experiment = self.experiment(example)
-        given, reads = experiment.parameters, experiment.traits.reads
+        given, varied = experiment.parameters, [n for n in PARAMETERS if n in experiment.traits.reads]
         parts = {
             "model": str(example.model or f"the pinned instance, {experiment.instance.name}"),
-            "learner": ", ".join(f"{s} = {getattr(given, n):.4g}" for n, s in SYMBOLS.items() if n in reads),
+            "learner": ", ".join(f"{SYMBOLS[n]} = {getattr(given, n):.4g}" for n in varied),
             "told": "; ".join(experiment.told()) or NOTHING_TOLD,
             "path": "\n".join(str(phase) for phase in example.phases if phase.start <= example.steps),
         }

@@ -10,10 +10,11 @@ from typing import Literal, Self
 from scipy.special import betaincinv
 
 from levis.algorithm.events import Event
+from levis.algorithm.parameters import SYMBOLS
 from levis.runs.experiment import Experiment
 from levis.runs.trace import TraceWriter
 from levis_checks.monitor.verdicts import Failure, Point
-from levis_checks.search.evaluation import NOTHING_TOLD, SYMBOLS, Evaluation, labelled
+from levis_checks.search.evaluation import NOTHING_TOLD, Evaluation, labelled
 
 ALL = "all"  # in place of a claim: all the built-in ones at once
 TAIL = 0.025  # on each side of the interval for a rate

@@ -32,11 +32,7 @@ Claims = Annotated[
     list[str] | None,
     Option("--claim", metavar="FILE.py:NAME", help="Also judge this claim of your own. May be repeated."),
 ]
-NOT_OVERRIDDEN = (
-    "algorithm",
-    "radius",
-    "sweep",
-)  # elsewhere the last value wins, but a user expects both of these
+NOT_OVERRIDDEN = "algorithm", "radius", "sweep"  # the last would win, where a user expects both to be run
 REPORTS, FILES_ONLY = ("html", "markdown", "junit"), ("html", "trace", "save")
 DATA = ".jsonl", ".json", ".gz", ".npz", ".csv", ".tsv", ".racetrack"
 

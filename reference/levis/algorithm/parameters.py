@@ -14,6 +14,15 @@ from levis.validation import require_integer, require_range
 
 SMALLEST, LARGEST = 1e-60, 1e60  # B⁴ and 1/λ² must fit a float
 DEFAULT_DELTA = 0.01
+SYMBOLS = {
+    "value_bound": "B",
+    "regularization": "λ",
+    "failure_probability": "δ",
+    "levels": "L",
+    "theta_bound": "S_θ",
+    "perturbation": "ρ",
+    "horizon": "H",
+}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -48,8 +48,7 @@ class Traits(NamedTuple):
 
 def traits_of(learner: LearnerClass) -> Traits:
     traits = Traits(**{name: getattr(learner, name) for name in Traits._fields if hasattr(learner, name)})
-    if not (
-        isinstance(traits.reads, tuple | list | set | frozenset) and all(n in READABLE for n in traits.reads)
-    ):
-        raise InputError(f"reads = {traits.reads!r:.80} must be a tuple of names among {', '.join(READABLE)}")
+    reads: object = traits.reads
+    if not (isinstance(reads, tuple | list | set | frozenset) and all(name in READABLE for name in reads)):
+        raise InputError(f"reads = {reads!r:.80} must be a tuple of names among {', '.join(READABLE)}")
     return traits

@@ -15,7 +15,7 @@ from levis.algorithm.events import Listener, ignore
 from levis.algorithm.inner_minimum.minimize import Minimizer
 from levis.algorithm.inner_minimum.polytope import polytope_of
 from levis.algorithm.inner_minimum.reuse import MINIMIZERS
-from levis.algorithm.parameters import HorizonParameters, Parameters, choose_parameters
+from levis.algorithm.parameters import SYMBOLS, HorizonParameters, Parameters, choose_parameters
 from levis.errors import InputError
 from levis.learners.catalogue import DEFAULT_ALGORITHM, Algorithm, class_of, is_built_in, name_of
 from levis.learners.hooks import check_hooks
@@ -44,14 +44,6 @@ DEFAULT_MINIMIZER, DEFAULT_ENGINE = "reuse", "reference"
 ENGINES = (DEFAULT_ENGINE, "fast")
 SETTINGS = ("radius", "max_steps", "max_sweeps", "minimizer", "engine")
 OVERRIDES = list(inspect.signature(choose_parameters).parameters)[2:-1]  # from B to ρ
-SYMBOLS = {
-    "value_bound": "B",
-    "regularization": "λ",
-    "levels": "L",
-    "theta_bound": "S_θ",
-    "perturbation": "ρ",
-    "horizon": "H",
-}
 SWEEPS_PER_STEP, LEAST_SWEEP_CAP = 10, 50_000
 
 
@@ -246,11 +238,9 @@ class Experiment:
 
 def _as_keywords(instance: Instance, given: Parameters) -> dict[str, Any]:
     """Those with which `choose_parameters` gives these."""
-    bound, scale = (
-        given.value_bound - solve_normalized(instance).max_steps * given.perturbation,
-        instance.cost_scale,
-    )
-    in_costs = {"value_bound": max(1.0, bound) * scale, "perturbation": given.perturbation * scale}
+    price, scale = solve_normalized(instance).max_steps * given.perturbation, instance.cost_scale
+    bound = max(1.0, given.value_bound - price)
+    in_costs = {"value_bound": bound * scale, "perturbation": given.perturbation * scale}
     return {name: getattr(given, name) for name in OVERRIDES} | in_costs
 
 

@@ -86,7 +86,7 @@ def schedule_name(schedule: Schedule) -> str:
     if isinstance(schedule, str):
         return schedule
     name: str = getattr(schedule, "__name__", type(schedule).__name__)
-    return f"your {name}" if name in ("paper", CALIBRATED, *SCHEDULES) else name  # or it would pass for ours
+    return f"{name} (yours)" if name in ("paper", CALIBRATED, *SCHEDULES) else name  # not to pass for ours
 
 
 def takes_radius(algorithm: Algorithm, radius: object) -> bool:

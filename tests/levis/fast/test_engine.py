@@ -115,7 +115,8 @@ def tight(t, regression):
 
 
 @pytest.mark.parametrize(
-    ("change", "named"), [({"algorithm": Variant}, "Variant"), ({"radius": tight}, "schedule tight")]
+    ("change", "named"),
+    [({"algorithm": Variant}, "Variant"), ({"radius": tight}, r"schedule tight \(yours\)")],
 )
 def test_what_the_kernel_cannot_call_is_refused(change, named):
     assert not is_ported(request(**change))

@@ -231,4 +231,4 @@ def test_your_radius_is_played_even_if_it_has_the_name_of_ours(name):
 
     tiny.__name__ = name
     (found,) = compare("two-state:d=2", "levis++", tiny, seeds=2, episodes=20, engine="reference").results
-    assert (found.radius, found.containment_failures) == (f"your {name}", 2)
+    assert (found.radius, found.containment_failures) == (f"{name} (yours)", 2)
