@@ -47,7 +47,7 @@ def test_a_schedule_gains_nothing_by_the_name_of_a_built_in_one():
 
     result = levis_checks.audit("two-state:d=2", 20, radius=tight)
     assert result.claim("confidence-containment").verdict == "premise-failed"
-    assert result.unmet_premises == ["nothing is proved of the schedule tight"]
+    assert result.unmet_premises == ["nothing is proved of the schedule tight (yours)"]
 
 
 def one_step(costs):
