@@ -50,9 +50,7 @@ class Verification:
     not_checked: list[str]
     tolerances: Tolerances  # as used
     claims: list[ClaimResult]  # on the part that was replayed
-    unjudged: dict[str, str] = field(
-        default_factory=dict
-    )  # the claims that should have been judged, and why not
+    unjudged: dict[str, str] = field(default_factory=dict)  # claims that could not be judged, and why
     replayed: bool = True  # if not, only the path and the claims were checked
     told: tuple[str, ...] = ()  # what the header's parameters tell the learner of θ*
     episodes: int = 0  # that ended in the steps replayed
